@@ -1,0 +1,1 @@
+"""Real devices behind the same ports as the simulated ones."""

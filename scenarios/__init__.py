@@ -1,0 +1,1 @@
+"""The built-in scenarios, written as a user would write them."""

@@ -1,0 +1,21 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets and third-party models."""
+    folder = os.environ.get("PTZ_TWIN_DATA")
+    if not folder or not Path(folder, "data").is_dir():
+        pytest.skip("needs the public data sets: set PTZ_TWIN_DATA to their folder")
+    return Path(folder).absolute()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    """Baked sites go to a folder of the test run's, not to the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PTZ_TWIN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
