@@ -1,13 +1,62 @@
 """The part of a scenario that moves."""
 
-from typing import Literal
+import math
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
 
 from actors.settings import Place, Seconds, Settings
+from twin.scenario.site import Line
+
+Behaviour: TypeAlias = Literal["walking", "running", "fence_jump", "loitering", "circling", "gathering", "dispersion"]
+
+SMALLEST_CROWD = 4  # Parate et al. count a gathering or a dispersion from four people.
+LONGEST_STAY_S = 86400
+SHORTEST_PATH_M = 0.5
+
+# The first key is required. `start`, `speed_m_s` and `height_m` apply to every behaviour.
+_KEYS: dict[Behaviour, tuple[str, ...]] = {
+    "walking": ("path", "count"),
+    "running": ("path", "count"),
+    "fence_jump": ("path",),
+    "loitering": ("at", "duration"),
+    "circling": ("at", "duration", "radius_m"),
+    "gathering": ("at", "duration", "radius_m", "count"),
+    "dispersion": ("at", "duration", "radius_m", "count"),
+}
+_EXAMPLES = {"path": "path = [[3, 23], [3, 10]]", "at": "at = [2, 12]"}
 
 
 class Person(Settings):
-    does: Literal["walking", "running", "fence_jump", "loitering", "circling", "gathering", "dispersion"] = "walking"
+    """One person, or one group, and what they do. A key that is left out varies with the seed."""
+
+    does: Behaviour = "walking"
     start: Seconds = 0
-    path: tuple[Place, ...] | None = None
+    path: Line | None = None
     at: Place | None = None
-    count: int | None = None
+    count: Annotated[int, Field(ge=1, le=50)] | None = None
+    speed_m_s: Annotated[float, Field(ge=0.2, le=10)] | None = None
+    duration: Seconds | None = None
+    radius_m: Annotated[float, Field(ge=0.5, le=50)] | None = None
+    height_m: Annotated[float, Field(ge=0.8, le=2.3)] | None = None
+
+    @model_validator(mode="after")
+    def _has_the_keys_of_its_behaviour(self) -> Self:
+        keys = _KEYS[self.does]
+        if getattr(self, keys[0]) is None:
+            raise ValueError(f'"{self.does}" needs `{keys[0]}`: add a line such as {_EXAMPLES[keys[0]]}')
+        for key in ("path", "at", "count", "duration", "radius_m"):
+            if key not in keys and getattr(self, key) is not None:
+                users = ", ".join(does for does, used in _KEYS.items() if key in used)
+                raise ValueError(f'"{self.does}" does not use `{key}`: remove it, or set `does` to one of {users}')
+        return self
+
+    @model_validator(mode="after")
+    def _can_be_acted(self) -> Self:
+        if self.does in ("gathering", "dispersion") and self.count is not None and self.count < SMALLEST_CROWD:
+            raise ValueError(f"a {self.does} takes at least {SMALLEST_CROWD} people: raise `count`, or leave it out")
+        if self.duration is not None and not 1 <= self.duration <= LONGEST_STAY_S:
+            raise ValueError('`duration` must be from "1s" to "24h": change it, or leave it out')
+        if self.path and sum(map(math.dist, self.path, self.path[1:])) < SHORTEST_PATH_M:
+            raise ValueError(f"`path` is shorter than {SHORTEST_PATH_M} m: move its points apart")
+        return self

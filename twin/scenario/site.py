@@ -1,35 +1,125 @@
 """The part of a scenario that stands still."""
 
-from typing import Annotated, Any
+import math
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from actors.settings import ExistingFile, Length, Place, Settings
+from actors.geometry import Point
+from actors.settings import ExistingFile, Place, Settings
+
+GATE_SLACK_M = 1.0  # How far a gate may be written from the fence that it opens.
+MOST_FENCE_M = 50_000
+MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
 
 
-class Fence(Settings):
-    """A see-through fence, or a wall. A bare list of points means a fence with the defaults."""
+def _without_repeats(points: tuple[Point, ...]) -> tuple[Point, ...]:
+    distinct = points[:1] + tuple(end for start, end in pairwise(points) if math.dist(start, end) > 1e-3)
+    if len(distinct) < 2:
+        raise ValueError("a line needs two different points: write one such as [[-20, 18], [20, 18]]")
+    return distinct
 
-    path: Annotated[tuple[Place, ...], Field(min_length=2)]
-    height_m: float = Field(1.8, gt=0, le=10)
-    solid: bool = False
+
+Line: TypeAlias = Annotated[tuple[Place, ...], Field(max_length=1000), AfterValidator(_without_repeats)]
+Extent: TypeAlias = Annotated[float, Field(ge=0.1, le=500)]
+Surface: TypeAlias = Literal["grass", "gravel", "paving", "asphalt"]
+
+
+class _Abbreviated(Settings):
+    """A thing that may be written as a bare list, which then sets one key and leaves the others their defaults."""
+
+    main_key: ClassVar[str]
 
     @model_validator(mode="before")
     @classmethod
-    def _from_points(cls, value: Any) -> Any:
-        return {"path": value} if isinstance(value, list | tuple) else value
+    def _from_list(cls, value: Any) -> Any:
+        return {cls.main_key: value} if isinstance(value, list | tuple) else value
+
+
+class Fence(_Abbreviated):
+    """A see-through fence, or a wall."""
+
+    main_key = "path"
+    path: Line
+    height_m: float = Field(1.8, ge=0.3, le=10)
+    solid: bool = False
+
+    def nearest(self, point: Point) -> tuple[float, float]:
+        """How far a point is from the fence, and how far along the fence the nearest spot lies, in metres."""
+        spots, passed_m = [], 0.0
+        for (x1, y1), (x2, y2) in pairwise(self.path):
+            length_m = math.hypot(x2 - x1, y2 - y1)
+            east, north = (x2 - x1) / length_m, (y2 - y1) / length_m
+            along_m = min(max((point[0] - x1) * east + (point[1] - y1) * north, 0), length_m)
+            spots.append((math.dist(point, (x1 + east * along_m, y1 + north * along_m)), passed_m + along_m))
+            passed_m += length_m
+        return min(spots)
+
+
+class Gate(_Abbreviated):
+    """An opening in the fence or wall that passes through `at`."""
+
+    main_key = "at"
+    at: Place
+    width_m: float = Field(3, ge=0.5, le=50)
 
 
 class Building(Settings):
-    """`at` is the centre of the floor, and `size` is east-west, north-south and up, before turning."""
+    """`at` is the centre of the floor, and `size` is east-west, north-south and up, before turning clockwise."""
 
     at: Place
-    size: tuple[Length, Length, Length] = (8, 6, 5)
+    size: tuple[Extent, Extent, Extent] = (8, 6, 5)
     heading_deg: float = 0
 
 
+class Tree(_Abbreviated):
+    main_key = "at"
+    at: Place
+    height_m: float = Field(7, ge=0.5, le=40)
+
+
+class Paving(Settings):
+    """A rectangle of ground with a surface of its own, placed like a building."""
+
+    at: Place
+    size: tuple[Extent, Extent]
+    heading_deg: float = 0
+    surface: Surface = "paving"
+
+
+class Footpath(_Abbreviated):
+    """A strip of ground with a surface of its own: a path, a drive or a road."""
+
+    main_key = "path"
+    path: Line
+    width_m: float = Field(2, ge=0.1, le=50)
+    surface: Surface = "gravel"
+
+
 class Site(Settings):
-    fences: tuple[Fence, ...] = ()
-    buildings: tuple[Building, ...] = ()
+    """A `model` is drawn with the rest. A `panorama` replaces all drawing; fences and buildings still steer people."""
+
+    ground: Surface = "grass"
+    fences: tuple[Fence, ...] = Field((), max_length=500)
+    gates: tuple[Gate, ...] = Field((), max_length=100)
+    buildings: tuple[Building, ...] = Field((), max_length=500)
+    trees: tuple[Tree, ...] = Field((), max_length=500)
+    paving: tuple[Paving, ...] = Field((), max_length=500)
+    paths: tuple[Footpath, ...] = Field((), max_length=500)
     model: ExistingFile | None = None
     panorama: ExistingFile | None = None
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        for key in ("model", "trees", "paving", "paths"):
+            if self.panorama and getattr(self, key):
+                raise ValueError(f"a `panorama` is the whole picture, so `{key}` would not show: remove one of them")
+        if self.model and self.model.suffix.lower() not in MODEL_SUFFIXES:
+            raise ValueError(f"`model` {self.model} is of no known format: export it as {', '.join(MODEL_SUFFIXES)}")
+        if sum(math.dist(*ends) for fence in self.fences for ends in pairwise(fence.path)) > MOST_FENCE_M:
+            raise ValueError(f"`fences` are over {MOST_FENCE_M // 1000} km long: keep those that a camera can see")
+        for gate in self.gates:
+            if not any(fence.nearest(gate.at)[0] <= GATE_SLACK_M for fence in self.fences):
+                raise ValueError(f"the gate at {list(gate.at)} opens no fence: move it onto the line of one")
+        return self

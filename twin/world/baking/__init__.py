@@ -1,0 +1,1 @@
+"""From triangles to a panorama with depth."""

@@ -1,0 +1,127 @@
+"""The site's ground plan: what stands in a walker's way."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from actors.arrays import Floats
+from actors.geometry import Point
+from twin.scenario.site import GATE_SLACK_M, Building, Fence, Paving, Site
+
+_SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
+_TRUNK_M = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A straight, unbroken stretch of a fence or wall."""
+
+    start: Point
+    end: Point
+    height_m: float
+    solid: bool
+
+
+def turning(heading_rad: float) -> Floats:
+    """Rows of (right, forward, up) times this matrix are (east, north, up), for something on this heading."""
+    sin, cos = math.sin(heading_rad), math.cos(heading_rad)
+    return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
+
+
+def bearings(angles_rad: ArrayLike) -> Floats:
+    """The unit vector for each angle clockwise from north."""
+    return np.stack([np.sin(angles_rad), np.cos(angles_rad)], axis=-1)
+
+
+def footprint(thing: Building | Paving) -> Floats:
+    """The four corners, anticlockwise."""
+    corners: Floats = (_SQUARE * thing.size[:2]) @ turning(math.radians(thing.heading_deg))[:2, :2] + thing.at
+    return corners
+
+
+def encloses(building: Building, point: Point) -> bool:
+    """Whether a point is within the walls. One on a wall, where a camera may hang, is not."""
+    local = turning(math.radians(building.heading_deg))[:2, :2] @ np.subtract(point, building.at)
+    return bool((np.abs(local) < np.divide(building.size[:2], 2) - 1e-6).all())
+
+
+def stations_m(line: ArrayLike) -> Floats:
+    """How far along a line each of its points is."""
+    return np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+
+
+def stretch(line: ArrayLike, from_m: float, to_m: float) -> Floats:
+    """The part of a line between two distances along it."""
+    stations = stations_m(line)
+    wanted = [from_m, *stations[(stations > from_m + 1e-6) & (stations < to_m - 1e-6)], to_m]
+    return np.stack([np.interp(wanted, stations, axis) for axis in np.transpose(line)], axis=1)
+
+
+def fence_spans(site: Site) -> list[Span]:
+    """Every fence and wall, less its gates."""
+    return [
+        Span(tuple(start), tuple(end), fence.height_m, fence.solid)
+        for fence in site.fences
+        for from_m, to_m in _between_gates(fence, site)
+        for start, end in pairwise(stretch(fence.path, from_m, to_m).tolist())
+    ]
+
+
+def _between_gates(fence: Fence, site: Site) -> list[tuple[float, float]]:
+    length_m = float(stations_m(fence.path)[-1])
+    laps_m = (-length_m, 0.0, length_m) if fence.path[0] == fence.path[-1] else (0.0,)
+    openings = []
+    for gate in site.gates:
+        away_m, along_m = fence.nearest(gate.at)
+        if away_m <= GATE_SLACK_M:
+            openings += [(along_m + lap_m - gate.width_m / 2, along_m + lap_m + gate.width_m / 2) for lap_m in laps_m]
+    closed, from_m = [], 0.0
+    for opens_m, closes_m in [*sorted(openings), (length_m, length_m)]:
+        if min(opens_m, length_m) - from_m > 0.01:
+            closed.append((from_m, min(opens_m, length_m)))
+        from_m = max(from_m, closes_m)
+    return closed
+
+
+def hits(origin: ArrayLike, steps: Floats, edges: Floats) -> Floats:
+    """For each step (rows) and each edge (columns): after how many such steps a ray meets the edge, or infinity."""
+    (x, y), (edge_x, edge_y) = (edges[:, 0] - np.asarray(origin)).T, (edges[:, 1] - edges[:, 0]).T
+    step_x, step_y = steps[:, :1], steps[:, 1:]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        across = step_x * edge_y - step_y * edge_x
+        count, share = (x * edge_y - y * edge_x) / across, (x * step_y - y * step_x) / across
+    return np.where((count >= 0) & (share >= -1e-9) & (share <= 1 + 1e-9), count, np.inf)
+
+
+class Layout:
+    """Answers where people can go."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self._spans = fence_spans(site)
+        outlines = [footprint(building) for building in site.buildings]
+        outlines += [_SQUARE * _TRUNK_M + tree.at for tree in site.trees]
+        walls = [(corners[i - 1], corners[i]) for corners in outlines for i in range(4)]
+        self._edges = np.array([*((span.start, span.end) for span in self._spans), *walls]).reshape(-1, 2, 2)
+        self._lows, self._highs = self._edges.min(axis=1), self._edges.max(axis=1)
+
+    def reach_m(self, origin: Floats, directions: Floats, most_m: float) -> Floats:
+        """How far one can go in each direction before meeting something, up to `most_m`."""
+        near = ((self._lows <= origin + most_m) & (self._highs >= origin - most_m)).all(axis=1)
+        reach: Floats = hits(origin, directions, self._edges[near]).min(axis=1, initial=most_m)
+        return reach
+
+    def is_clear(self, line: Floats) -> bool:
+        return all((hits(start, (end - start)[None], self._edges) > 1).all() for start, end in pairwise(line))
+
+    def crossings(self, line: Floats) -> list[tuple[float, float]]:
+        """How far along a line it crosses each fence or wall, in order, and how high that is."""
+        found = []
+        for (start, end), (from_m, to_m) in zip(pairwise(line), pairwise(stations_m(line)), strict=True):
+            shares = hits(start, (end - start)[None], self._edges[: len(self._spans)])[0]
+            for index in np.flatnonzero(shares <= 1):
+                found.append((float(from_m + shares[index] * (to_m - from_m)), self._spans[index].height_m))
+        return sorted(found)

@@ -1,0 +1,183 @@
+"""What each behaviour looks like, as one track a figure. All paces, distances and times are assumptions."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from actors.arrays import Floats
+from actors.errors import InputError
+from actors.geometry import Point
+from twin.scenario.people import Behaviour, Person
+from twin.world.layout import Layout, bearings, encloses, stations_m, stretch
+from twin.world.people.routes import lanes, ring, room_m, spoke, ways_out
+from twin.world.people.track import Track
+
+WALK_M_S, HURRY_M_S, RUN_M_S = (1.1, 1.6), (1.7, 2.1), (3.2, 5.0)
+_CROWD = 5
+_ROWS_APART_M = 1.2
+_TAKE_OFF_M = 0.4  # How far from a fence a climb starts and ends.
+_FEET_BELOW_TOP_M = 0.3
+_UNKNOWN_FENCE_M = 1.8
+_TIGHTEST_CIRCLE_M = 1.2
+
+
+@dataclass(frozen=True, slots=True)
+class Incident:
+    """A behaviour that should raise an alert. It starts when the behaviour itself does, not when its people appear."""
+
+    kind: Behaviour
+    person: int
+    figures: tuple[int, ...]
+    start_s: float
+    end_s: float
+    at: Point
+
+
+class Act:
+    """One entry of `people`, acted out. `episodes` holds the start, end and place of each of its incidents."""
+
+    def __init__(self, person: Person, layout: Layout, rng: np.random.Generator) -> None:
+        self._person, self._layout, self._rng = person, layout, rng
+        self._path, self._at = np.array(person.path or (), float), np.array(person.at or (), float)
+        self.tracks: list[Track] = []
+        self.episodes: list[tuple[float, float, Floats]] = []
+        if person.at and any(encloses(building, person.at) for building in layout.site.buildings):
+            raise InputError(f"`at` {list(person.at)} is inside a building: move it outside")
+        scripts: dict[Behaviour, Callable[[], None]] = {
+            "walking": lambda: self._follow_path(WALK_M_S),
+            "running": self._run,
+            "fence_jump": self._jump_fence,
+            "loitering": self._loiter,
+            "circling": self._circle,
+            "gathering": self._gather,
+            "dispersion": self._disperse,
+        }
+        scripts[person.does]()
+
+    def _enter(self, place: Floats, after_s: float = 0.0) -> Track:
+        self.tracks.append(Track(self._person.start + after_s, place, strides=self._rng.random()))
+        return self.tracks[-1]
+
+    def _pace_m_s(self, usual_m_s: tuple[float, float] = WALK_M_S) -> float:
+        return self._person.speed_m_s or self._rng.uniform(*usual_m_s)
+
+    def _follow_path(self, usual_m_s: tuple[float, float]) -> None:
+        count, speed_m_s = self._person.count or 1, self._pace_m_s(usual_m_s)
+        lines = lanes(self._layout, self._path, count)
+        for member in range(count):
+            row, lane = divmod(member, len(lines))
+            behind_m = row * _ROWS_APART_M + (self._rng.uniform(0, 0.3) if member else 0)
+            track = self._enter(lines[lane][0], behind_m / speed_m_s)
+            # Every lane takes the path's own time over a leg, so that a group stays abreast round a bend.
+            for point, ends in zip(lines[lane][1:], pairwise(self._path), strict=True):
+                track.step(point, math.dist(*ends) / speed_m_s)
+
+    def _run(self) -> None:
+        self._follow_path(RUN_M_S)
+        self.episodes.append((self._person.start, max(track.end_s for track in self.tracks), self._path[0]))
+
+    def _jump_fence(self) -> None:
+        length_m, speed_m_s = float(stations_m(self._path)[-1]), self._pace_m_s()
+        crossings = self._layout.crossings(self._path)
+        if not crossings and not (self._layout.site.model or self._layout.site.panorama):
+            raise InputError("`path` crosses no fence or wall: lead it across one of `site.fences`, away from gates")
+        track, done_m = self._enter(self._path[0]), 0.0
+        for fence_m, height_m in crossings or [(length_m / 2, _UNKNOWN_FENCE_M)]:
+            if fence_m < done_m or done_m == length_m:  # Where two spans meet, both report the one crossing.
+                continue
+            track.walk(stretch(self._path, done_m, max(fence_m - _TAKE_OFF_M, done_m)), speed_m_s)
+            track.stand(self._rng.uniform(0.3, 0.6))
+            done_m, start_s = min(fence_m + _TAKE_OFF_M, length_m), track.end_s
+            crossing, *_, landing = stretch(self._path, fence_m, done_m)
+            feet_m = max(height_m - _FEET_BELOW_TOP_M, height_m / 2)
+            track.climb(landing, feet_m, feet_m / self._rng.uniform(0.95, 1.35), self._rng.uniform(0.8, 1.2))
+            self.episodes.append((start_s, track.end_s, crossing))
+            track.stand(self._rng.uniform(0.35, 0.6))
+        track.walk(stretch(self._path, done_m, length_m), speed_m_s)
+
+    def _loiter(self) -> None:
+        way_in, way_out = ways_out(self._layout, self._at[None], self._rng.uniform(4.5, 5.5), 2, self._rng)
+        track, speed_m_s = self._enter(self._at + way_in), self._pace_m_s()
+        track.walk(self._at, speed_m_s)
+        start_s = track.end_s
+        self._linger(track, start_s + (self._person.duration or 40), math.atan2(*-way_in), turn_rad=1.2)
+        self.episodes.append((start_s, track.end_s, self._at))
+        track.walk(self._at + way_out, speed_m_s)
+
+    def _linger(self, track: Track, until_s: float, heading_rad: float, turn_rad: float) -> None:
+        """Stands, now and then shifting a little and looking another way, and ends on the very spot."""
+        spot = track.place
+        shuffle_m = max(room_m(self._layout, spot, 0.2), 0)
+        facing_rad = heading_rad
+        while until_s - track.end_s > 10:
+            track.stand(self._rng.uniform(3, 7), facing_rad)
+            facing_rad = heading_rad + self._rng.uniform(-turn_rad, turn_rad)
+            track.step(spot + shuffle_m * self._rng.uniform(-0.7, 0.7, 2), 0.9, facing_rad)
+        if (track.place != spot).any():
+            track.stand((until_s - track.end_s) / 2)
+            track.step(spot, 0.9, heading_rad)
+        track.stand(until_s - track.end_s, heading_rad)
+
+    def _circle(self) -> None:
+        wanted_m = self._person.radius_m or self._rng.uniform(2, 2.5)
+        radius_m = room_m(self._layout, self._at, wanted_m)
+        if radius_m < (self._person.radius_m or _TIGHTEST_CIRCLE_M) - 1e-6:
+            raise InputError("the circle would touch a fence, wall or tree: move `at` away, or lower `radius_m`")
+        speed_m_s = self._pace_m_s()
+        laps = self._rng.uniform(2.4, 2.7)
+        turn_rad = self._person.duration * speed_m_s / radius_m if self._person.duration else laps * math.tau
+        sweep_rad = np.linspace(0, turn_rad, math.ceil(turn_rad / 0.25) + 1) * self._rng.choice((-1, 1))
+        lap = self._at + radius_m * bearings(self._rng.uniform(0, math.tau) + sweep_rad)
+        track = self._enter(self._onward(lap[1], lap[0]))
+        track.walk(lap[0], speed_m_s)
+        start_s = track.end_s
+        track.walk(lap[1:], speed_m_s)
+        self.episodes.append((start_s, track.end_s, self._at))
+        track.walk(self._onward(lap[-2], lap[-1]), speed_m_s)
+
+    def _onward(self, previous: Floats, place: Floats) -> Floats:
+        """A free place some steps beyond `place`, as nearly straight on as can be."""
+        moves = ways_out(self._layout, place[None], 4.0, 24, self._rng)
+        onward: Floats = place + moves[np.argmax(moves @ (place - previous))]
+        return onward
+
+    def _crowd(self, length_m: float, least: float) -> tuple[Floats, list[Floats]]:
+        """Each member's place in the ring, and their own route outwards from it."""
+        count = self._person.count or _CROWD
+        moves = ways_out(self._layout, self._at[None], length_m, count, self._rng, least)
+        moves *= self._rng.uniform(0.87, 1, (count, 1))
+        places = ring(self._layout, self._at, self._ring_m(), moves, self._rng)
+        return places, [spoke(self._layout, place, self._at, move) for place, move in zip(places, moves, strict=True)]
+
+    def _ring_m(self) -> float:
+        return self._person.radius_m or max(1.1, 0.13 * (self._person.count or _CROWD))
+
+    def _stand_in_ring(self, duration_s: float) -> float:
+        """Everyone faces the centre until the last to arrive has stood this long. Returns when that is."""
+        until_s = max(track.end_s for track in self.tracks) + duration_s
+        for track in self.tracks:
+            self._linger(track, until_s + self._rng.uniform(0, 0.4), math.atan2(*self._at - track.place), turn_rad=0.4)
+        return min(track.end_s for track in self.tracks)
+
+    def _gather(self) -> None:
+        places, routes = self._crowd(self._ring_m() + 5.9, least=0.9)
+        for member, route in enumerate(routes):
+            track = self._enter(route[-1], self._rng.uniform(0, 1) if member else 0)
+            track.walk(route[::-1], self._pace_m_s())
+        self.episodes.append((self._person.start, self._stand_in_ring(self._person.duration or 10), self._at))
+        (away,), speed_m_s = ways_out(self._layout, places, 6.0, 1, self._rng), self._pace_m_s()
+        for track in self.tracks:
+            track.walk(track.place + away, speed_m_s)
+
+    def _disperse(self) -> None:
+        places, routes = self._crowd(self._ring_m() + 7.5, least=0.5)
+        (away,), speed_m_s = ways_out(self._layout, places, 5.0, 1, self._rng), self._rng.uniform(*WALK_M_S)
+        for place in places:
+            self._enter(place + away).walk(place, speed_m_s)
+        start_s = self._stand_in_ring(self._person.duration or 5)
+        for track, route in zip(self.tracks, routes, strict=True):
+            track.walk(route, self._pace_m_s(HURRY_M_S))
+        self.episodes.append((start_s, max(track.end_s for track in self.tracks), self._at))

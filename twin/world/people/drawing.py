@@ -1,0 +1,137 @@
+"""Compiled loops that draw one figure, and its shadow, into a view.
+
+Both take `maps`, the panorama's column and row behind each pixel, and `depth`, the layers of `panorama.Depth`.
+"""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from actors.arrays import Floats, Image
+
+Maps: TypeAlias = tuple[NDArray[np.float32], NDArray[np.float32]]
+Layers: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.uint8], NDArray[np.float32]]
+Window: TypeAlias = tuple[int, int, int, int]
+
+_SHADOW_DEPTH, _CONTACT_DEPTH = 0.38, 0.22  # How much of the ground's light each takes away.
+_PENUMBRA_M, _CONTACT_M = 0.07, 0.38
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _in_sight(depth: Layers, column: float, row: float, range_m: float) -> tuple[float, float]:
+    """The share of a pixel that no solid thing hides at this range, and the share that a fence's bars cover."""
+    solid, fence, bars, metres = depth
+    rows, columns = solid.shape
+    left, top = math.floor(column), int(row)
+    clear, barred = 0.0, 0.0
+    for corner in range(4):
+        x, y = left + (corner & 1), top + (corner >> 1)
+        weight = (1 - abs(column - x)) * (1 - abs(row - y))
+        x, y = x % columns, y % rows
+        if metres[solid[y, x]] > range_m:
+            clear += weight
+        if metres[fence[y, x]] < range_m:
+            barred += weight * bars[y, x] / 255
+    return clear, barred
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _along(x: float, y: float, step_x: float, step_y: float) -> float:
+    """The share of a step from the origin that comes nearest to (x, y)."""
+    return min(max((x * step_x + y * step_y) / (step_x * step_x + step_y * step_y + 1e-9), 0.0), 1.0)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def trace_capsules(capsules: Floats, nearest: NDArray[Any]) -> None:
+    """Keeps the nearest surface at each sample: its range, its capsule, and its normal's right and down.
+
+    Each end of a capsule is its x, y and radius in samples, then its range and radius in metres.
+    """
+    for index in range(len(capsules)):
+        x1, y1, radius1 = capsules[index, 0, 0], capsules[index, 0, 1], capsules[index, 0, 2]
+        x2, y2, radius2 = capsules[index, 1, 0], capsules[index, 1, 1], capsules[index, 1, 2]
+        range1_m, range2_m, radius_m = capsules[index, 0, 3], capsules[index, 1, 3], capsules[index, 0, 4]
+        widest = max(radius1, radius2)
+        left, right = max(int(min(x1, x2) - widest), 0), min(int(max(x1, x2) + widest) + 1, nearest.shape[1])
+        for y in range(max(int(min(y1, y2) - widest), 0), min(int(max(y1, y2) + widest) + 1, nearest.shape[0])):
+            for x in range(left, right):
+                share = _along(x + 0.5 - x1, y + 0.5 - y1, x2 - x1, y2 - y1)
+                radius = radius1 + share * (radius2 - radius1)
+                off_x, off_y = x + 0.5 - x1 - share * (x2 - x1), y + 0.5 - y1 - share * (y2 - y1)
+                bulge = radius * radius - off_x * off_x - off_y * off_y
+                if bulge > 0:
+                    range_m = range1_m + share * (range2_m - range1_m) - math.sqrt(bulge) * radius_m / radius1
+                    if nearest[y, x, 0] == 0 or range_m < nearest[y, x, 0]:
+                        nearest[y, x, 0], nearest[y, x, 1] = range_m, index
+                        nearest[y, x, 2], nearest[y, x, 3] = off_x / radius, off_y / radius
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def paint_figure(
+    image: Image, window: Window, maps: Maps, depth: Layers, nearest: NDArray[Any], colours: Floats, light: Floats
+) -> None:
+    """Shades the samples of `trace_capsules` and blends them into a window of the image.
+
+    The rows of `light` are the sky's colour, the sun's colour, the way to the sun in the view's axes, and the
+    colour of a fence's bars.
+    """
+    left, top, right, bottom = window
+    samples = nearest.shape[0] // (bottom - top)
+    total = np.zeros(3)
+    for y in range(top, bottom):
+        for x in range(left, right):
+            count, range_m = 0, 0.0
+            total[0] = total[1] = total[2] = 0.0
+            for j in range((y - top) * samples, (y - top + 1) * samples):
+                for i in range((x - left) * samples, (x - left + 1) * samples):
+                    if nearest[j, i, 0] > 0:
+                        count += 1
+                        range_m += nearest[j, i, 0]
+                        across, down = nearest[j, i, 2], nearest[j, i, 3]
+                        facing = math.sqrt(max(1 - across * across - down * down, 0.0))
+                        sun = max(across * light[2, 0] + down * light[2, 1] - facing * light[2, 2], 0.0)
+                        sky = 0.72 + 0.34 * facing - 0.16 * down
+                        for c in range(3):
+                            total[c] += colours[int(nearest[j, i, 1]), c] * (sky * light[0, c] + sun * light[1, c])
+            if count:
+                clear, barred = _in_sight(depth, float(maps[0][y, x]), float(maps[1][y, x]), range_m / count)
+                cover = clear * count / (samples * samples)
+                for c in range(3):
+                    colour = min(total[c] / count, 255.0) * (1 - barred) + light[3, c] * barred
+                    image[y, x, c] = int(image[y, x, c] * (1 - cover) + colour * cover + 0.5)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def paint_shadow(
+    image: Image, window: Window, maps: Maps, depth: Layers, rays: Floats, height_m: float, blots: Floats, sun: float
+) -> None:
+    """Darkens the ground in a window of the image.
+
+    Pixel (x, y) looks along (x, y, 1) @ `rays`, from `height_m` above the ground. Each blot is
+    a capsule flat on the ground, as two rows of east, north and radius; the last is the spot under the feet.
+    """
+    left, top, right, bottom = window
+    for y in range(top, bottom):
+        for x in range(left, right):
+            fall = -(x * rays[0, 2] + y * rays[1, 2] + rays[2, 2])
+            if fall <= 0:
+                continue
+            east = (x * rays[0, 0] + y * rays[1, 0] + rays[2, 0]) * height_m / fall
+            north = (x * rays[0, 1] + y * rays[1, 1] + rays[2, 1]) * height_m / fall
+            shade, apart_m = 0.0, 0.0
+            for i in range(len(blots)):
+                off_x, off_y = east - blots[i, 0, 0], north - blots[i, 0, 1]
+                step_x, step_y = blots[i, 1, 0] - blots[i, 0, 0], blots[i, 1, 1] - blots[i, 0, 1]
+                share = _along(off_x, off_y, step_x, step_y)
+                off_x, off_y = off_x - share * step_x, off_y - share * step_y
+                apart_m = math.sqrt(off_x * off_x + off_y * off_y)
+                shade = max(shade, 0.5 + (blots[i, 0, 2] - apart_m) / (2 * _PENUMBRA_M))
+            shade = min(shade, 1.0) * _SHADOW_DEPTH * sun + max(1 - apart_m / _CONTACT_M, 0.0) * _CONTACT_DEPTH
+            if shade > 0:
+                range_m = math.sqrt(east * east + north * north + height_m * height_m)
+                clear, barred = _in_sight(depth, float(maps[0][y, x]), float(maps[1][y, x]), 0.97 * range_m)
+                for c in range(3):
+                    image[y, x, c] = int(image[y, x, c] * (1 - shade * clear * (1 - barred)) + 0.5)

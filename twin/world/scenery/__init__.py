@@ -1,0 +1,1 @@
+"""The site as coloured, textured triangles."""

@@ -1,0 +1,41 @@
+"""A site with its people, for one seed."""
+
+from collections.abc import Sequence
+
+from actors.errors import InputError
+from actors.geometry import Point3
+from twin.scenario.people import Person
+from twin.scenario.site import Site
+from twin.world.cache import baked
+from twin.world.layout import Layout, encloses
+from twin.world.people.cast import Cast
+from twin.world.people.choreography import Incident
+from twin.world.photograph import open_photograph
+from twin.world.viewpoint import Viewpoint
+
+
+class World:
+    """`incidents` are in the order of `people`, and `end_s` is when the last person has left."""
+
+    def __init__(self, site: Site, people: Sequence[Person], seed: int) -> None:
+        self._site = site
+        self._cast = Cast(Layout(site), people, seed)
+        self.incidents: tuple[Incident, ...] = tuple(self._cast.incidents)
+        self.end_s = self._cast.end_s
+
+    def positions(self, time_s: float) -> dict[int, Point3]:
+        """The feet of every figure present, by figure id."""
+        return {figure: stance[:3] for figure, stance in self._cast.stances(time_s).items()}
+
+    def viewpoint(self, mount: Point3) -> Viewpoint:
+        """Bakes the site as seen from a mount, unless the cache holds it."""
+        if self._site.panorama:
+            return Viewpoint(mount, open_photograph(self._site.panorama), self._cast)
+        for index, building in enumerate(self._site.buildings):
+            if mount[2] < building.size[2] and encloses(building, mount[:2]):
+                raise InputError(
+                    f"the camera at {list(mount)} is inside site.buildings[{index}]: "
+                    f"move it outside, or raise it above {building.size[2]:g} m"
+                )
+        panorama = baked(self._site, mount)
+        return Viewpoint(mount, lambda _: panorama, self._cast)
