@@ -1,0 +1,1 @@
+"""What is usual in a fixed view, and how strange each frame is."""

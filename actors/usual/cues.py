@@ -1,0 +1,113 @@
+"""The evidence in one frame. Each cue is a level, at 1 of which an alert is warranted, and a place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from actors.arrays import Floats
+from actors.geometry import Box
+from actors.usual.model import Usual
+from actors.usual.movement import Movement
+from actors.usual.observer import POINTS_PER_THING
+from actors.usual.people import People
+
+ALERT_PACES = 1.6
+CROWD_PACES = 1.6
+"""One thing, or each of a crowd, must go this many times the usual pace."""
+ALERT_HEIGHTS_S = 1.7
+CROWD_HEIGHTS_S = 1.3
+"""The same without a learned view: 2.9 m/s and 2.2 m/s for someone 1.7 m tall. Few people walk at 2 m/s."""
+CROWD = 3
+"""The fewest who make a crowd."""
+THING_HEIGHTS = 0.5
+APART_HEIGHTS = 1.2
+"""Points within the first distance are one thing; points beyond the second are another. In body heights."""
+DOUBT_S = 0.05
+"""A speed measured over a short span is discounted, as if it had taken this much longer."""
+SETTLED_S = 0.28
+FASTEST_POINTS = 80
+"""Only so many are grouped, which bounds the cost."""
+SQUAT_SPREADS = 2.0
+SQUAT_CEILING = 0.95
+"""Build alone never warrants an alert: a wheelchair, a pram or someone who crouches is no incident."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    level: float
+    box: Box | None = None
+    """In the working picture."""
+
+
+NOTHING = Cue(0.0)
+
+
+def haste_in_view(movement: Movement, usual: Usual) -> tuple[Cue, Cue]:
+    """The fastest thing and the fastest crowd, each against the pace at its own place and heading.
+
+    A thing goes as fast as the slowest of its `POINTS_PER_THING` fastest points, and a crowd as its slowest member.
+    """
+    paces = movement.speed_px_s / usual.pace_px_s(movement) * movement.span_s / (movement.span_s + DOUBT_S)
+    paces *= movement.span_s >= min(SETTLED_S, movement.span_s.max(initial=0))
+    order = np.argsort(-paces, kind="stable")[:FASTEST_POINTS]
+    at_px = movement.at_px[order]
+    height_px = usual.build.height_at(at_px)[:, None]
+    x, y = at_px.T.astype(np.float32)
+    apart = ((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2) / (height_px**2).astype(np.float32)
+    ranks = (apart < THING_HEIGHTS**2).cumsum(axis=1, dtype=np.int16)
+    last = (ranks < POINTS_PER_THING).sum(axis=1)  # for each point, the neighbour that completes a thing around it
+
+    things: list[int] = []
+    while len(things) < CROWD and last.min(initial=len(order)) < len(order):
+        things.append(int(last.argmin()))
+        speed = paces[order[last[things[-1]]]]
+        if len(things) == 1:
+            alone = speed
+        last[apart[things[-1]] < APART_HEIGHTS**2] = len(order)
+    if not things:
+        return NOTHING, NOTHING
+    sizes_px = height_px[things] * (2 * THING_HEIGHTS, 1)
+    fastest = Cue(float(alone) / ALERT_PACES, _around(at_px[things[:1]], sizes_px[:1]))
+    if len(things) < CROWD:
+        return fastest, NOTHING
+    return fastest, Cue(float(speed) / CROWD_PACES, _around(at_px[things], sizes_px))
+
+
+def haste_of_people(people: People) -> tuple[Cue, Cue]:
+    """The fastest person and the fastest crowd, in their own body heights a second."""
+    at_px, size_px = people.movement.at_px, people.size_px
+    # The longer side, since the box of someone cut off at the waist or bent over is not their height.
+    heights_s = people.movement.speed_px_s / np.maximum(size_px[:, 1], 2 * size_px[:, 0])
+    order = np.argsort(-heights_s, kind="stable")
+
+    def slowest_of(count: int, alert_heights_s: float) -> Cue:
+        if len(order) < count:
+            return NOTHING
+        rows = order[:count]
+        return Cue(float(heights_s[rows[-1]]) / alert_heights_s, _around(at_px[rows], size_px[rows]))
+
+    return slowest_of(1, ALERT_HEIGHTS_S), slowest_of(CROWD, CROWD_HEIGHTS_S)
+
+
+def squatness(people: People, usual: Usual) -> Cue:
+    """Whoever is most both wider and shorter than people at their place: they sit, ride or push something.
+
+    Either alone is ordinary: two people in one box are wide, and someone half hidden is short.
+    """
+    at_px, size_px, build = people.movement.at_px, people.size_px, usual.build
+    if not len(at_px):
+        return NOTHING
+    feet_px = at_px + size_px * (0, 0.5)
+    height_px = build.height_at(feet_px) / max(1 + build.height_px[2] / 2, 0.5)
+    errors = np.log(size_px / (height_px[:, None] * (build.width_heights, 1))) / build.spread
+    uncut = ((at_px - size_px / 2 > 2) & (at_px + size_px / 2 < np.subtract(usual.size, 2))).all(axis=1)
+    spreads = np.minimum(errors[:, 0], -errors[:, 1]) * np.minimum(people.followed_s, 1) * uncut
+    rows = [int(spreads.argmax())]
+    level = float(np.clip(spreads[rows[0]] / SQUAT_SPREADS, 0, 1)) * SQUAT_CEILING
+    return Cue(level, _around(at_px[rows], size_px[rows]))
+
+
+def _around(centres_px: Floats, sizes_px: Floats) -> Box:
+    x1, y1 = (centres_px - sizes_px / 2).min(axis=0).tolist()
+    x2, y2 = (centres_px + sizes_px / 2).max(axis=0).tolist()
+    return x1, y1, x2, y2

@@ -1,0 +1,61 @@
+"""What moves in a view. Everything is measured in the view's working picture, whatever the camera's own size."""
+
+import math
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from actors.arrays import Boxes, Floats, Image
+
+Size: TypeAlias = tuple[int, int]
+"""Width and height, in pixels."""
+
+WORKING_PIXELS = 68_000
+"""About 320 x 213. A larger picture costs more and ranked the UCSD clips no better."""
+CELL_PX = 6
+"""At most one point is followed in each cell of this side."""
+SHORTEST_STEP_S = 0.075
+"""Frames that come sooner are skipped: a distant walker would move too little to measure."""
+LONGEST_STEP_S = 1.6
+"""After a longer gap nothing can be recognised, and following starts afresh."""
+
+
+def working_size(aspect: float) -> Size:
+    """The working picture for a given width over height: a whole number of cells each way."""
+    rows = math.sqrt(WORKING_PIXELS / aspect) / CELL_PX
+    return CELL_PX * max(round(rows * aspect), 2), CELL_PX * max(round(rows), 2)
+
+
+def working_boxes(boxes: Boxes, image: Image, size: Size) -> Floats:
+    """The detections in working pixels, less any without an area."""
+    height, width = image.shape[:2]
+    scaled = boxes.reshape(-1, 5) * np.array([size[0] / width, size[1] / height] * 2 + [1])
+    sound = np.isfinite(scaled).all(axis=1) & (scaled[:, 2] > scaled[:, 0]) & (scaled[:, 3] > scaled[:, 1])
+    return np.asarray(scaled[sound], float)
+
+
+@dataclass(frozen=True, slots=True)
+class Movement:
+    """One row for each moving point."""
+
+    at_px: Floats
+    velocity_px_s: Floats
+    span_s: Floats
+    """The time over which the velocity was measured."""
+
+    @property
+    def speed_px_s(self) -> Floats:
+        return np.hypot(self.velocity_px_s[:, 0], self.velocity_px_s[:, 1])
+
+    @property
+    def heading_rad(self) -> Floats:
+        return np.arctan2(self.velocity_px_s[:, 1], self.velocity_px_s[:, 0])
+
+    @property
+    def midway_px(self) -> Floats:
+        """Where each point was halfway through its span, which is the place that its velocity belongs to."""
+        return self.at_px - self.velocity_px_s * self.span_s[:, None] / 2
+
+
+STILL = Movement(np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0))

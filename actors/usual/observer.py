@@ -1,0 +1,76 @@
+"""Turns frames into movement and people, in the same way for learning and for scoring."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from actors.arrays import Boxes, Floats, Image
+from actors.usual.movement import LONGEST_STEP_S, SHORTEST_STEP_S, Movement, Size, working_boxes
+from actors.usual.people import BoxTracker, People
+from actors.usual.points import PointTracker
+from actors.vision.picture_motion import PictureMotion
+
+LONGEST_FLOW_STEP_S = 0.4
+"""Over a longer step optical flow loses whatever is fast, and people's boxes stand in for points."""
+POINTS_PER_THING = 4
+"""Fewer points that agree may be a swinging foot or a mismatch. A box stands for this many."""
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """What happened since the last frame that was looked at."""
+
+    duration_s: float
+    """0 where there is no such frame."""
+    movement: Movement
+    people: People
+    boxes: Floats
+
+
+class Observer:
+    """With `fixed`, the camera stands still and optical flow is used. Without, only boxes, and it may turn."""
+
+    def __init__(self, size: Size, *, fixed: bool) -> None:
+        self.size = size
+        self._points = PointTracker(size) if fixed else None
+        self._camera = PictureMotion()
+        self._people = BoxTracker()
+        self._last_s = -math.inf
+
+    def cut(self) -> None:
+        """The next frame does not follow the last."""
+        self._last_s = -math.inf
+
+    def observe(self, image: Image, time_s: float, boxes: Boxes) -> Step | None:
+        """None for a frame that comes too soon after the last to be worth a look."""
+        step_s = time_s - self._last_s
+        if 0 <= step_s < SHORTEST_STEP_S:
+            return None
+        self._last_s = time_s
+        if not 0 < step_s <= LONGEST_STEP_S:
+            step_s = 0.0
+            self._people.forget()
+        if self._points is None:
+            self._follow_camera(image, boxes)
+        scaled = working_boxes(boxes, image, self.size)
+        people = self._people.follow(scaled, time_s)
+        if self._points is None:
+            return Step(step_s, people.movement, people, scaled)
+
+        flows = 0 < step_s <= LONGEST_FLOW_STEP_S
+        if not flows:
+            self._points.forget()
+        points = self._points.follow(image, time_s)
+        return Step(step_s, points if flows else _as_points(people.movement), people, scaled)
+
+    def _follow_camera(self, image: Image, boxes: Boxes) -> None:
+        motion = self._camera.estimate(image, boxes)
+        if motion is not None:
+            scale = np.divide(self.size, image.shape[1::-1])
+            self._people.move(motion * scale[:, None] / (*scale, 1))
+
+
+def _as_points(people: Movement) -> Movement:
+    rows = np.arange(len(people.span_s)).repeat(POINTS_PER_THING)
+    return Movement(people.at_px[rows], people.velocity_px_s[rows], people.span_s[rows])
