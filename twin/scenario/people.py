@@ -11,7 +11,7 @@ from twin.scenario.site import Line
 Behaviour: TypeAlias = Literal["walking", "running", "fence_jump", "loitering", "circling", "gathering", "dispersion"]
 
 SMALLEST_CROWD = 4  # Parate et al. count a gathering or a dispersion from four people.
-LONGEST_STAY_S = 86400
+LONGEST_STAY_H, LONGEST_CIRCLING_H = 24, 1
 SHORTEST_PATH_M = 0.5
 
 # The first key is required. `start`, `speed_m_s` and `height_m` apply to every behaviour.
@@ -55,8 +55,9 @@ class Person(Settings):
     def _can_be_acted(self) -> Self:
         if self.does in ("gathering", "dispersion") and self.count is not None and self.count < SMALLEST_CROWD:
             raise ValueError(f"a {self.does} takes at least {SMALLEST_CROWD} people: raise `count`, or leave it out")
-        if self.duration is not None and not 1 <= self.duration <= LONGEST_STAY_S:
-            raise ValueError('`duration` must be from "1s" to "24h": change it, or leave it out')
+        longest_h = LONGEST_CIRCLING_H if self.does == "circling" else LONGEST_STAY_H
+        if self.duration is not None and not 1 <= self.duration <= longest_h * 3600:
+            raise ValueError(f'`duration` must be from "1s" to "{longest_h}h": change it, or leave it out')
         if self.path and sum(map(math.dist, self.path, self.path[1:])) < SHORTEST_PATH_M:
             raise ValueError(f"`path` is shorter than {SHORTEST_PATH_M} m: move its points apart")
         return self

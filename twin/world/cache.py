@@ -2,10 +2,13 @@
 
 import hashlib
 import os
+import re
 import tempfile
 import zipfile
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -14,8 +17,11 @@ from actors.geometry import Point3
 from twin.scenario.site import Site
 from twin.world.panorama import Depth, Panorama
 
-FORMAT = 1  # Raise it with any change to how a site looks or is stored.
+FORMAT = 2  # Raise it with any change to how a site looks or is stored.
 MOST_BYTES = 1_500_000_000  # About twenty bakes. Those used least recently go first.
+
+_URI = rb'"uri"\s*:\s*"(?!data:)([^"\0]+)"'
+_REFERENCES = {".gltf": _URI, ".glb": _URI, ".obj": rb"mtllib[ \t]+([^\n\0]+)", ".mtl": rb"map_Kd[ \t]+([^\n\0]+)"}
 
 
 def baked(site: Site, mount: Point3) -> Panorama:
@@ -35,11 +41,21 @@ def baked(site: Site, mount: Point3) -> Panorama:
 
 def _key(site: Site, mount: Point3) -> str:
     digest = hashlib.sha256(repr((FORMAT, site.model_dump_json(exclude={"model"}), *map(float, mount))).encode())
-    if site.model:
-        from twin.world.scenery.model import model_digest
-
-        digest.update(model_digest(site.model))
+    for path in _model_files(site.model) if site.model else ():
+        with suppress(OSError), path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:32]
+
+
+def _model_files(path: Path) -> Iterator[Path]:
+    """A model's own file, then the buffers, materials and pictures that it names."""
+    yield path
+    if pattern := _REFERENCES.get(path.suffix.lower()):
+        with suppress(OSError):
+            for name in re.findall(pattern, path.read_bytes()):
+                named = path.parent / unquote(name.decode(errors="replace").strip())
+                is_library = (path.suffix.lower(), named.suffix.lower()) == (".obj", ".mtl")
+                yield from _model_files(named) if is_library else [named]
 
 
 def _load(path: Path) -> Panorama:

@@ -42,10 +42,10 @@ def footprint(thing: Building | Paving) -> Floats:
     return corners
 
 
-def encloses(building: Building, point: Point) -> bool:
-    """Whether a point is within the walls. One on a wall, where a camera may hang, is not."""
+def encloses(building: Building, point: Point, margin_m: float = 0.0) -> bool:
+    """Whether a point is within the walls, or less than `margin_m` outside them."""
     local = turning(math.radians(building.heading_deg))[:2, :2] @ np.subtract(point, building.at)
-    return bool((np.abs(local) < np.divide(building.size[:2], 2) - 1e-6).all())
+    return bool((np.abs(local) < np.divide(building.size[:2], 2) + margin_m).all())
 
 
 def stations_m(line: ArrayLike) -> Floats:

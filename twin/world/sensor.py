@@ -10,6 +10,7 @@ from actors.arrays import Image
 
 _BANK_MEAN, _BANK_SD = 128, 28  # Fills a byte, out to 4.5 standard deviations.
 _LEAST_SMEAR_PX = 0.3
+_LONG_SMEAR_PX = 8  # A longer level or upright smear is rounded to odd pixels, and then costs the same at any length.
 
 
 class Sensor:
@@ -43,6 +44,9 @@ def _smeared(image: Image, right_px: float, down_px: float) -> Image:
         return image
     shift = np.clip((right_px, down_px), -max(image.shape), max(image.shape))
     shift[np.abs(shift) < _LEAST_SMEAR_PX / 2] = 0
+    if not shift.all() and length_px > _LONG_SMEAR_PX:
+        width, height = (np.abs(shift) // 2 * 2 + 1).astype(int).tolist()
+        return cast(Image, cv2.blur(image, (width, height), borderType=cv2.BORDER_REPLICATE))
     count = 8 * math.ceil(np.abs(shift).max())
     points = ((np.arange(count) + 0.5) / count - 0.5)[:, None] * shift
     across, down = (

@@ -10,14 +10,16 @@ import numpy as np
 from actors.arrays import Floats, Image
 from actors.geometry import Box, Point3, View
 from twin.world.daylight import LIGHT, TO_SUN
-from twin.world.panorama import BARS_BGR, Panorama, view_maps
+from twin.world.panorama import BARS_BGR, Panorama
 from twin.world.people.body import BULK, Body
 from twin.world.people.cast import Cast
-from twin.world.people.drawing import Window, paint_figure, paint_shadow, trace_capsules
+from twin.world.people.drawing import GROUND_SLACK, Window, paint_figure, paint_shadow, trace_capsules
+from twin.world.projection import view_maps
 
 _REACH_M = 3.5  # No part of a figure on the ground, or of its shadow, is farther than this from its feet.
 _NEAREST_M = 0.2  # Someone who touches the lens is not drawn.
-_SHADOW_EDGE_M = 0.4
+_SHADOW_EDGE_M = 0.3
+_SUNWARD = TO_SUN / TO_SUN[2]
 _PROBES = np.array([[0.85, 0.15], [0.5, 0.5], [0.15, 0.85]])  # Where along a capsule its visibility is tried.
 
 
@@ -63,9 +65,9 @@ class Viewpoint:
         if not figures:
             return image
         grounds = np.array([(*figure.feet[:2], -self._mount[2]) for figure in figures])
-        suns = np.where(panorama.shows(0.97 * grounds), panorama.sunlit(grounds), 1.0).tolist()
-        for figure, sun in zip(figures, suns, strict=True):
-            self._draw_shadow(image, view, panorama, figure, sun)
+        suns = np.where(panorama.shows(GROUND_SLACK * grounds), panorama.sunlit(grounds), 1.0).tolist()
+        for figure, ground, sun in zip(figures, grounds, suns, strict=True):
+            _draw_shadow(image, view, panorama, figure, ground, sun)
         for figure, sun in zip(figures, suns, strict=True):
             _draw_figure(image, view, panorama, figure, sun)
         return image
@@ -95,19 +97,17 @@ class Viewpoint:
                 figures.append(_Figure(figure, body, feet, ends, pixels, radii_px, _bounds(pixels, radii_px)))
         return figures
 
-    def _draw_shadow(self, image: Image, view: View, panorama: Panorama, figure: _Figure, sun: float) -> None:
-        height_m = float(self._mount[2])
-        bulk = figure.ends[:BULK]
-        blots = np.empty((BULK + 1, 2, 3))
-        blots[:BULK] = bulk - (bulk[..., 2:] + height_m) * (TO_SUN / TO_SUN[2])
-        blots[:BULK, :, 2] = figure.body.radii_m[:BULK]
-        blots[BULK] = (figure.feet[0], figure.feet[1], -1)
-        west, south, east, north = _bounds(blots[..., :2], _SHADOW_EDGE_M)
-        pixels, depths_m = view.project([(x, y, -height_m) for x in (west, east) for y in (south, north)])
-        if depths_m.min() > 0 and (window := _window(view, _bounds(pixels, 0))):
-            rays = np.vstack([view.axes[:2] / view.focal_px, view.rays((0.5, 0.5))])
-            maps = view_maps(view, panorama.colour.shape[:2])
-            paint_shadow(image, window, maps, panorama.depth.layers(), rays, height_m, blots, sun)
+
+def _draw_shadow(image: Image, view: View, panorama: Panorama, figure: _Figure, ground: Floats, sun: float) -> None:
+    bulk = figure.ends[:BULK]
+    blots = bulk - (bulk[..., 2:] - ground[2]) * _SUNWARD
+    blots[..., 2] = figure.body.radii_m[:BULK]
+    west, south, east, north = _bounds(blots[..., :2], _SHADOW_EDGE_M)
+    pixels, depths_m = view.project([(x, y, ground[2]) for x in (west, east) for y in (south, north)])
+    if depths_m.min() > 0 and (window := _window(view, _bounds(pixels, 0))):
+        rays = np.concatenate([view.axes[:2] / view.focal_px, view.rays([(0.5, 0.5)])])
+        maps = view_maps(view, panorama.colour.shape[:2])
+        paint_shadow(image, window, maps, panorama.depth.layers(), rays, ground, blots, sun)
 
 
 def _draw_figure(image: Image, view: View, panorama: Panorama, figure: _Figure, sun: float) -> None:

@@ -13,6 +13,8 @@ from twin.world.people.choreography import Incident
 from twin.world.photograph import open_photograph
 from twin.world.viewpoint import Viewpoint
 
+_BRACKET_M = 0.1  # A lens in the very plane of a wall would see into the building.
+
 
 class World:
     """`incidents` are in the order of `people`, and `end_s` is when the last person has left."""
@@ -32,10 +34,10 @@ class World:
         if self._site.panorama:
             return Viewpoint(mount, open_photograph(self._site.panorama), self._cast)
         for index, building in enumerate(self._site.buildings):
-            if mount[2] < building.size[2] and encloses(building, mount[:2]):
+            if mount[2] < building.size[2] and encloses(building, mount[:2], _BRACKET_M):
                 raise InputError(
                     f"the camera at {list(mount)} is inside site.buildings[{index}]: "
-                    f"move it outside, or raise it above {building.size[2]:g} m"
+                    f"move it at least {_BRACKET_M} m out from the wall, or raise it above {building.size[2]:g} m"
                 )
         panorama = baked(self._site, mount)
         return Viewpoint(mount, lambda _: panorama, self._cast)

@@ -45,8 +45,8 @@ def add_bars(colour: NDArray[np.uint8], solid_m: NDArray[np.float16], spans: Ite
         rails = sum(_share(up_m, blur_m, at_m, at_m + _RAIL_M) for at_m in (0.12, span.height_m - 0.14))
         cover = 1 - (1 - np.minimum(rails, 1)) * (1 - uprights * _share(up_m, blur_m, 0.04, span.height_m))
         cover *= range_m < solid_m[texels]
-        behind = colour[(*texels, slice(3))]
-        colour[(*texels, slice(3))] = behind + (np.float32(BARS_BGR) - behind) * cover[..., None] + 0.5
+        behind = colour[..., :3][texels]
+        colour[..., :3][texels] = behind + np.subtract(BARS_BGR, behind) * cover[..., None] + 0.5
         nearest = (cover > 0) & (range_m < depth.fence_m[texels])
         depth.fence_m[texels] = np.where(nearest, np.minimum(range_m, 6e4), depth.fence_m[texels])
         depth.bars[texels] = np.where(nearest, cover * 255 + 0.5, depth.bars[texels])

@@ -26,7 +26,7 @@ class Faces(NamedTuple):
 
     normal: NDArray[np.float32]
     paint: Floats
-    texture: NDArray[np.int32]
+    texture: NDArray[np.int64]
     texels_per_m: NDArray[np.float32]
 
 
@@ -83,7 +83,7 @@ def _faces(corners: Floats, values: Floats, textures: NDArray[np.int64], sides: 
     paint = np.concatenate([gradients, values[:, 0, :, None] - gradients @ corners[:, 0, :, None]], axis=-1)
     normal *= np.where(np.einsum("ij,ij->i", normal, corners[:, 0]) > 0, -1, 1)[:, None] / np.sqrt(squared)
     texels_per_m = np.sqrt(np.einsum("ijk,ijk->i", gradients[:, 3:], gradients[:, 3:]) / 2) * sides
-    return Faces(normal.astype(np.float32), paint, textures.astype(np.int32), texels_per_m.astype(np.float32))
+    return Faces(normal.astype(np.float32), paint, textures, texels_per_m.astype(np.float32))
 
 
 def _shadow_map(corners: Floats, height_m: float, radius_m: float) -> tuple[NDArray[np.float32], Floats, float]:
@@ -127,14 +127,14 @@ def _sunlit(shadows: tuple[NDArray[np.float32], Floats, float], x: float, y: flo
     right, forward, up = _apply(matrix, 0, x, y, z), _apply(matrix, 1, x, y, z), _apply(matrix, 2, x, y, z)
     across = right / forward / step_rad + (_SHADOW_PX - 1) / 2
     down = -up / forward / step_rad + (_SHADOW_PX - 1) / 2
-    if not (0 <= across < _SHADOW_PX - 1 and 0 <= down < _SHADOW_PX - 1):
+    if not (1 <= across < _SHADOW_PX - 2 and 1 <= down < _SHADOW_PX - 2):
         return 1.0
     own, lit = 1 / (math.sqrt(right * right + forward * forward) - 0.02), 0.0
-    for corner in range(4):
-        column, row = int(across) + (corner & 1), int(down) + (corner >> 1)
-        if nearness[column, row] <= own:
-            lit += (1 - abs(across - column)) * (1 - abs(down - row))
-    return lit
+    for column in range(int(across + 0.5) - 1, int(across + 0.5) + 2):
+        for row in range(int(down + 0.5) - 1, int(down + 0.5) + 2):
+            if nearness[column, row] <= own:
+                lit += min(1.5 - abs(across - column), 1.0) * min(1.5 - abs(down - row), 1.0)
+    return lit / 4
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
@@ -150,7 +150,8 @@ def _shade(
     light: Floats,
     colour: NDArray[np.uint8],
 ) -> None:
-    lift_m = 1.5 * shadows[2] * _SUN_AWAY_M  # Off the surface, so that it does not shadow itself.
+    lift_m = 2 * shadows[2] * _SUN_AWAY_M  # Off the surface, so that it does not shadow itself.
+    patches_index = faces.texture[0] * 0  # Not a literal, for which numba would compile `_sample` a second time.
     latest, total = np.zeros(4), np.zeros(4)
     for column in range(colour.shape[0]):
         for row in range(colour.shape[1]):
@@ -167,11 +168,11 @@ def _shade(
                     east, north, up = faces.normal[face, 0], faces.normal[face, 1], faces.normal[face, 2]
                     range_m = math.sqrt(out_m * out_m + z * z)
                     spot_m = range_m * texel_rad / math.sqrt(abs(east * x + north * y + up * z) / range_m + 1e-4)
-                    paint, index = faces.paint[face], np.int64(faces.texture[face])
+                    paint, index = faces.paint[face], faces.texture[face]
                     u, v = _apply(paint, 3, x, y, z), _apply(paint, 4, x, y, z)
                     albedo = _sample(atlas, index, u, v, spot_m * faces.texels_per_m[face])
                     u, v = (x + patches[0] + z) / patches[2], (y + patches[1] + z) / patches[2]
-                    patch = _sample(atlas, np.int64(0), u, v, spot_m * atlas.sides[0, 0] / patches[2])
+                    patch = _sample(atlas, patches_index, u, v, spot_m * atlas.sides[0, 0] / patches[2])
                     sun = max(east * light[2, 0] + north * light[2, 1] + up * light[2, 2], 0.0)
                     lit = _sunlit(shadows, x + east * lift_m, y + north * lift_m, z + up * lift_m)
                     haze = range_m / (range_m + HAZE_M)

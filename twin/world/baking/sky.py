@@ -21,8 +21,8 @@ def sky(columns: int, rows: int) -> NDArray[np.uint8]:
     elevation = np.linspace(math.pi / 2, 0, _ROWS, dtype=np.float32)
     blue = (1 - np.exp(-3.2 * elevation))[:, None]
     clear = np.multiply(HORIZON_BGR, 1 - blue) + np.multiply(ZENITH_BGR, blue)
-    out = 70 * np.cos(elevation) / (np.sin(elevation) + 0.14)
-    density = noise("clouds", 2, 70, 1.7).astype(np.float32)
+    out = 42 * np.cos(elevation) / (np.sin(elevation) + 0.14)
+    density = noise("clouds", 1.5, 90, 1.8).astype(np.float32)
     layer = cv2.remap(
         density, out * np.sin(bearing), out * np.cos(bearing), cv2.INTER_CUBIC, borderMode=cv2.BORDER_WRAP
     )

@@ -16,23 +16,25 @@ _THIGH_M, _SHIN_M, _UPPER_ARM_M, _FOREARM_M, _SOLE_M = 0.43, 0.42, 0.29, 0.25, 0
 
 # Points that lean with the trunk: right, forward and up from between the hips.
 _TRUNK = {
-    "navel": (0, 0.035, 0.15),
-    "breast": (0, 0.046, 0.43),
+    "navel": (0, 0.016, 0.13),
+    "breast": (0, 0.022, 0.41),
+    "loins": (0, -0.01, 0.11),
+    "spine": (0, -0.014, 0.41),
     "collar": (0, -0.005, 0.52),
     "nape": (0, 0.005, 0.64),
     "chin": (0, 0.045, 0.665),
     "brow": (0, 0.022, 0.738),
-    "crown": (0, 0.008, 0.765),
+    "crown": (0, 0.008, 0.76),
     "occiput": (0, -0.014, 0.73),
     "locks": (0, -0.06, 0.57),
     "nose": (0, 0.108, 0.705),
 }
 _TRUNK_SIDE = {
     "seat": (0.065, -0.005, 0.02),
-    "waist": (0.055, 0, 0.12),
-    "chest": (0.072, 0, 0.41),
-    "shoulder": (0.18, 0, 0.475),
-    "eye": (0.033, 0.093, 0.735),
+    "waist": (0.045, 0, 0.11),
+    "chest": (0.058, 0, 0.395),
+    "shoulder": (0.178, 0, 0.462),
+    "eye": (0.033, 0.088, 0.73),
 }
 _LIMBS = ("hip", "knee", "ankle", "heel", "toe", "elbow", "wrist", "fingers")
 _NAMES = [
@@ -44,19 +46,20 @@ _UPRIGHT = np.array([*_TRUNK.values(), *((sign * x, y, z) for sign in (-1, 1) fo
 
 # From, to, the radius at each, and the colour. A star stands for each side in turn.
 _PARTS = (
-    ("* hip", "* knee", 0.088, 0.062, "trousers"),
-    ("* knee", "* ankle", 0.062, 0.045, "trousers"),
-    ("* waist", "* chest", 0.108, 0.112, "top"),
-    ("* shoulder", "* elbow", 0.054, 0.044, "sleeve"),
-    ("chin", "brow", 0.058, 0.08, "skin"),
+    ("* hip", "* knee", 0.094, 0.066, "trousers"),
+    ("* knee", "* ankle", 0.066, 0.048, "trousers"),
+    ("* waist", "* chest", 0.122, 0.126, "top"),
+    ("* shoulder", "* elbow", 0.056, 0.046, "sleeve"),
+    ("chin", "brow", 0.062, 0.084, "skin"),
     ("* elbow", "* wrist", 0.043, 0.031, "forearm"),
     ("* wrist", "* fingers", 0.03, 0.031, "skin"),
     ("* heel", "* toe", 0.046, 0.038, "shoes"),
     ("collar", "* shoulder", 0.058, 0.052, "top"),
-    ("left seat", "right seat", 0.103, 0.103, "trousers"),
-    ("navel", "breast", 0.078, 0.074, "shirt"),
+    ("left seat", "right seat", 0.112, 0.112, "trousers"),
+    ("navel", "breast", 0.112, 0.112, "shirt"),
+    ("loins", "spine", 0.115, 0.115, "top"),
     ("collar", "nape", 0.052, 0.048, "skin"),
-    ("crown", "occiput", 0.08, 0.08, "hair"),
+    ("crown", "occiput", 0.085, 0.085, "hair"),
     ("nose", "nose", 0.016, 0.016, "skin"),
     ("* eye", "* eye", 0.014, 0.014, "eyes"),
     ("occiput", "locks", 0.086, 0.066, "hair"),
@@ -90,9 +93,9 @@ class Body:
         trunk = _UPRIGHT @ np.array([[1, 0, 0], [0, cos(lean), -sin(lean)], [0, sin(lean), cos(lean)]])
         limbs = _limbs(left, -1, lean) + _limbs(right, 1, lean)
         hips_m = _SOLE_M + flight_m - min(z for _, _, z in limbs)
-        joints = np.concatenate([trunk, limbs]) @ (turning(stance.heading_rad) * self._scale)
+        joints: Floats = np.concatenate([trunk, limbs]) @ (turning(stance.heading_rad) * self._scale)
         joints += (stance.x, stance.y, stance.z + hips_m * self._scale)
-        return joints[self._joints]
+        return joints.take(self._joints, axis=0)
 
 
 def _limbs(side: Side, sign: int, lean: float) -> list[Point3]:

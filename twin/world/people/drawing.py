@@ -11,16 +11,18 @@ from numba import njit
 from numpy.typing import NDArray
 
 from actors.arrays import Floats, Image
+from twin.world.panorama import Layers
+from twin.world.projection import Maps
 
-Maps: TypeAlias = tuple[NDArray[np.float32], NDArray[np.float32]]
-Layers: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.uint8], NDArray[np.float32]]
 Window: TypeAlias = tuple[int, int, int, int]
 
+GROUND_SLACK = 0.97  # The ground is tried at this share of its range, so that a model's own floor does not hide it.
+
 _SHADOW_DEPTH, _CONTACT_DEPTH = 0.38, 0.22  # How much of the ground's light each takes away.
-_PENUMBRA_M, _CONTACT_M = 0.07, 0.38
+_PENUMBRA_M, _CONTACT_M = 0.14, 0.38
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def _in_sight(depth: Layers, column: float, row: float, range_m: float) -> tuple[float, float]:
     """The share of a pixel that no solid thing hides at this range, and the share that a fence's bars cover."""
     solid, fence, bars, metres = depth
@@ -30,7 +32,7 @@ def _in_sight(depth: Layers, column: float, row: float, range_m: float) -> tuple
     for corner in range(4):
         x, y = left + (corner & 1), top + (corner >> 1)
         weight = (1 - abs(column - x)) * (1 - abs(row - y))
-        x, y = x % columns, y % rows
+        x, y = (x if 0 <= x < columns else x % columns), min(y, rows - 1)
         if metres[solid[y, x]] > range_m:
             clear += weight
         if metres[fence[y, x]] < range_m:
@@ -97,7 +99,7 @@ def paint_figure(
                         for c in range(3):
                             total[c] += colours[int(nearest[j, i, 1]), c] * (sky * light[0, c] + sun * light[1, c])
             if count:
-                clear, barred = _in_sight(depth, float(maps[0][y, x]), float(maps[1][y, x]), range_m / count)
+                clear, barred = _in_sight(depth, maps[0][y, x], maps[1][y, x], range_m / count)
                 cover = clear * count / (samples * samples)
                 for c in range(3):
                     colour = min(total[c] / count, 255.0) * (1 - barred) + light[3, c] * barred
@@ -106,32 +108,34 @@ def paint_figure(
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def paint_shadow(
-    image: Image, window: Window, maps: Maps, depth: Layers, rays: Floats, height_m: float, blots: Floats, sun: float
+    image: Image, window: Window, maps: Maps, depth: Layers, rays: Floats, feet: Floats, blots: Floats, sun: float
 ) -> None:
     """Darkens the ground in a window of the image.
 
-    Pixel (x, y) looks along (x, y, 1) @ `rays`, from `height_m` above the ground. Each blot is
-    a capsule flat on the ground, as two rows of east, north and radius; the last is the spot under the feet.
+    Pixel (x, y) looks along (x, y, 1) @ `rays`, and `feet` is the offset of the ground under the figure. Each blot
+    is a capsule flat on the ground, as two rows of east, north and radius.
     """
     left, top, right, bottom = window
+    height_m = -feet[2]
+    east, north, shade = np.empty(right - left), np.empty(right - left), np.empty(right - left)
     for y in range(top, bottom):
-        for x in range(left, right):
-            fall = -(x * rays[0, 2] + y * rays[1, 2] + rays[2, 2])
-            if fall <= 0:
-                continue
-            east = (x * rays[0, 0] + y * rays[1, 0] + rays[2, 0]) * height_m / fall
-            north = (x * rays[0, 1] + y * rays[1, 1] + rays[2, 1]) * height_m / fall
-            shade, apart_m = 0.0, 0.0
-            for i in range(len(blots)):
-                off_x, off_y = east - blots[i, 0, 0], north - blots[i, 0, 1]
-                step_x, step_y = blots[i, 1, 0] - blots[i, 0, 0], blots[i, 1, 1] - blots[i, 0, 1]
-                share = _along(off_x, off_y, step_x, step_y)
-                off_x, off_y = off_x - share * step_x, off_y - share * step_y
-                apart_m = math.sqrt(off_x * off_x + off_y * off_y)
-                shade = max(shade, 0.5 + (blots[i, 0, 2] - apart_m) / (2 * _PENUMBRA_M))
-            shade = min(shade, 1.0) * _SHADOW_DEPTH * sun + max(1 - apart_m / _CONTACT_M, 0.0) * _CONTACT_DEPTH
-            if shade > 0:
-                range_m = math.sqrt(east * east + north * north + height_m * height_m)
-                clear, barred = _in_sight(depth, float(maps[0][y, x]), float(maps[1][y, x]), 0.97 * range_m)
+        for i in range(right - left):
+            scale = height_m / max(-((left + i) * rays[0, 2] + y * rays[1, 2] + rays[2, 2]), 1e-9)
+            east[i] = ((left + i) * rays[0, 0] + y * rays[1, 0] + rays[2, 0]) * scale
+            north[i] = ((left + i) * rays[0, 1] + y * rays[1, 1] + rays[2, 1]) * scale
+            shade[i] = 0.0
+        for blot in blots:
+            x1, y1, step_x, step_y = blot[0, 0], blot[0, 1], blot[1, 0] - blot[0, 0], blot[1, 1] - blot[0, 1]
+            edge_m = blot[0, 2] + _PENUMBRA_M / 2
+            for i in range(right - left):
+                share = _along(east[i] - x1, north[i] - y1, step_x, step_y)
+                off_x, off_y = east[i] - x1 - share * step_x, north[i] - y1 - share * step_y
+                shade[i] = max(shade[i], (edge_m - math.sqrt(off_x * off_x + off_y * off_y)) / _PENUMBRA_M)
+        for i in range(right - left):
+            contact = 1 - math.sqrt((east[i] - feet[0]) ** 2 + (north[i] - feet[1]) ** 2) / _CONTACT_M
+            dark = min(shade[i], 1.0) * _SHADOW_DEPTH * sun + max(contact, 0.0) * _CONTACT_DEPTH
+            if dark > 0:
+                x, range_m = left + i, math.sqrt(east[i] ** 2 + north[i] ** 2 + height_m**2)
+                clear, barred = _in_sight(depth, maps[0][y, x], maps[1][y, x], GROUND_SLACK * range_m)
                 for c in range(3):
-                    image[y, x, c] = int(image[y, x, c] * (1 - shade * clear * (1 - barred)) + 0.5)
+                    image[y, x, c] = int(image[y, x, c] * (1 - dark * clear * (1 - barred)) + 0.5)

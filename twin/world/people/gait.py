@@ -70,10 +70,10 @@ def _side(phase: float, effort: float, run: float, swing: float) -> Side:
     forward = math.cos(math.tau * (phase + 0.04 + 0.06 * run))
     bend = (0.22 + 0.2 * run) * _bump(phase, 0.14, 0.1) + (1 + 0.3 * run) * _bump(phase, 0.7, 0.15 + 0.06 * run)
     return Side(
-        hip=0.02 + effort * (0.11 + 0.1 * run + (0.36 + 0.14 * run) * forward),
+        hip=0.02 + effort * (0.11 + 0.12 * run + (0.34 + 0.08 * run) * forward),
         knee=0.05 + 0.15 * run + effort * bend,
         toe=effort * ((0.9 + 0.2 * run) * _bump(phase, 0.62, 0.14) - 0.25 * _bump(phase, 0.98, 0.08)),
-        shoulder=-0.05 - 0.15 * run - effort * swing * (0.3 + 0.2 * run) * forward,
-        elbow=0.25 + effort * 0.16 * (1 - forward) * (1 - run) + 1.25 * run,
+        shoulder=-0.05 - 0.25 * run - effort * swing * (0.3 + 0.12 * run) * forward,
+        elbow=0.25 + effort * 0.16 * (1 - forward) * (1 - run) + 1.4 * run,
         spread=0.13 + 0.06 * run,
     )

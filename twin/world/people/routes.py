@@ -34,7 +34,8 @@ def ways_out(
     free = np.flatnonzero(reach_m >= least * reach_m.max())
     turns = rng.random() + (np.arange(count) + rng.uniform(-0.15, 0.15, count)) / count
     chosen = free[(turns * len(free)).astype(int) % len(free)]
-    return _DIRECTIONS[chosen] * reach_m[chosen, None]
+    moves: Floats = _DIRECTIONS[chosen] * reach_m[chosen, None]
+    return moves
 
 
 def ring(layout: Layout, centre: Floats, radius_m: float, facing: Floats, rng: np.random.Generator) -> Floats:

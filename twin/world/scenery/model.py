@@ -25,15 +25,6 @@ def model_surfaces(path: Path) -> list[Surfaces]:
     return [Surfaces(np.array(mesh.triangles) @ axes, *_appearance(mesh, textures)) for mesh in _meshes(path)]
 
 
-def model_digest(path: Path) -> bytes:
-    """Covers what the model looks like, so also the buffers, materials and pictures in files beside it."""
-    digest = hashlib.sha256()
-    for surfaces in model_surfaces(path):
-        for array in (surfaces.corners, surfaces.colours, surfaces.uvs, surfaces.texture.image):
-            digest.update(np.ascontiguousarray(array).data)
-    return digest.digest()
-
-
 def _meshes(path: Path) -> list[trimesh.Trimesh]:
     cure = "export the site again as glTF 2 or OBJ, uncompressed and with the files that it refers to"
     try:

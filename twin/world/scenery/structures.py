@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -59,7 +60,7 @@ def _roof(x: float, y: float, eaves_m: float, ridge_m: float, wall: _Finish, roo
     for turn in (turning(0), turning(math.pi)):
         yield fan([(x, -y, eaves_m), (x, y, eaves_m), (x, 0, ridge_m)]) @ turn, wall
         yield fan(slope) @ turn, roof
-        for start, end in zip(slope, slope[1:], strict=False):
+        for start, end in pairwise(slope):
             yield fan([start, end, end - board, start - board]) @ turn, _TRIM
 
 
@@ -101,7 +102,7 @@ def barrier(span: Span) -> Iterator[Surfaces]:
         ]
     else:
         stations_m = np.linspace(0, length_m, math.ceil(length_m / _POSTS_APART_M) + 1)
-        posts = blocks([(0, along_m, top_m / 2) for along_m in stations_m], (0.07, 0.07, top_m + 0.08))
-        pieces = [(posts, ("plain", (122, 126, 120)))]
+        posts = blocks([(0, along_m, top_m / 2) for along_m in stations_m], (0.06, 0.06, top_m + 0.08))
+        pieces = [(posts, ("plain", (68, 76, 58)))]
     for corners, finish in pieces:
         yield covered(corners @ turn + start, *finish)

@@ -32,7 +32,8 @@ def noise(name: str, finest: float, coarsest: float, slope: float = 1.0, side: i
 
 def _mottled(name: str, bgr: tuple[int, int, int], grain: float, patch_bgr: tuple[int, int, int]) -> Floats:
     fine, broad = noise(name, 1.5, 8, 0.8), noise(f"{name} patches", 8, 60, 1.3)
-    return (np.array(bgr) + broad[..., None] * patch_bgr) * (1 + grain * fine[..., None])
+    mottled: Floats = (np.array(bgr) + broad[..., None] * patch_bgr) * (1 + grain * fine[..., None])
+    return mottled
 
 
 def _laid(name: str, base: Floats, columns: int, rows: int, joint: float, stagger: bool = True) -> Floats:
@@ -53,11 +54,11 @@ def _ribbed() -> Floats:
 # How to paint each material, the metres that its image spans, and its weathering.
 _MATERIALS: dict[str, tuple[Callable[[], Floats], float, float]] = {
     "plain": (lambda: np.full((1, 1, 3), 255.0), 1, 0),
-    "patches": (lambda: 128 + noise("light", 3, 90, 1.4)[..., None] * (14, 14, 14) + _dry(), 110, 0),
-    "grass": (lambda: _mottled("grass", (70, 122, 100), 0.11, (2, 3, 6)), 9, 1),
-    "gravel": (lambda: _mottled("gravel", (140, 158, 170), 0.09, (4, 4, 4)), 7, 0.4),
+    "patches": (lambda: 128 + noise("light", 3, 90, 1.4)[..., None] * (7, 7, 7) + _dry(), 110, 0),
+    "grass": (lambda: _mottled("grass", (76, 126, 106), 0.1, (2, 2, 3)), 9, 1),
+    "gravel": (lambda: _mottled("gravel", (142, 160, 168), 0.09, (4, 4, 4)), 7, 0.4),
     "asphalt": (lambda: _mottled("asphalt", (102, 100, 99), 0.05, (2, 2, 2)), 7, 0.4),
-    "paving": (lambda: _laid("paving", _mottled("paving", (158, 164, 168), 0.025, (3, 3, 3)), 8, 16, 0.76), 7.2, 0.35),
+    "paving": (lambda: _laid("paving", _mottled("paving", (158, 165, 166), 0.025, (3, 3, 3)), 8, 16, 0.76), 7.2, 0.35),
     "brick": (lambda: _laid("brick", _mottled("brick", (84, 104, 160), 0.05, (3, 4, 6)), 8, 32, 1.3), 2.6, 0.2),
     "blockwork": (lambda: _laid("wall", _mottled("wall", (160, 174, 184), 0.04, (4, 4, 4)), 8, 16, 0.8), 3.6, 0.3),
     "tiles": (lambda: _laid("tiles", _mottled("tiles", (220, 220, 220), 0.04, (7, 7, 7)), 16, 16, 0.65), 4.8, 0.2),
@@ -68,7 +69,7 @@ _MATERIALS: dict[str, tuple[Callable[[], Floats], float, float]] = {
 
 
 def _dry() -> Floats:
-    return noise("dry", 4, 70, 1.4)[..., None] * (3, 1, 10)
+    return noise("dry", 4, 70, 1.4)[..., None] * (3, 2, 7)
 
 
 @cache

@@ -1,0 +1,97 @@
+"""Times the renderer beside py360convert, on one thread: `python benchmarks/rendering.py`.
+
+Times are CPU times, so other work on the machine matters little. Compare them only within one run.
+"""
+
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+import py360convert
+
+from actors.geometry import Pose, View
+from twin.scenario.people import Person
+from twin.scenario.site import Site
+from twin.world import Viewpoint, World
+from twin.world.cache import baked
+from twin.world.sensor import Sensor
+
+SITE = Site.model_validate(
+    {
+        "fences": [[[-20, 18], [20, 18]]],
+        "buildings": [{"at": [14, -10]}, {"at": [12, 28]}],
+        "trees": [[-3, 30], [14, 13], [24, 25]],
+        "paving": [{"at": [2, 9], "size": [10, 6]}],
+    }
+)
+MOUNT = (0, 0, 5)
+GATHERED_S = 8.0
+ROUNDS = 9
+
+
+def view(pan_deg: float = 0, tilt_deg: float = -18) -> View:
+    return View(640, 360, 60, Pose(pan_deg, tilt_deg))
+
+
+def viewpoint() -> Viewpoint:
+    return World(SITE, [Person(does="gathering", at=(0, 13), count=5)], seed=1).viewpoint(MOUNT)
+
+
+def mean_ms(draw: Callable[[float], object], count: int) -> float:
+    """`draw` gets a number from 0 to 1 that it has not had before, so that no cache of whole views can help."""
+    shares = np.sort(np.random.default_rng().random(count)).tolist()
+    start_s = time.process_time()
+    for share in shares:
+        draw(share)
+    return (time.process_time() - start_s) / count * 1000
+
+
+def first_frame_s(**folders: str) -> float:
+    """In a new process, imports included."""
+    command = [sys.executable, __file__, "--first-frame"]
+    return float(subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | folders))
+
+
+def compare_views() -> None:
+    camera, sensor = viewpoint(), Sensor(2, np.random.default_rng(1))
+    panorama = cv2.cvtColor(baked(SITE, MOUNT).colour, cv2.COLOR_BGRA2BGR)
+    fov_deg = 60, math.degrees(2 * math.atan(180 / view().focal_px))
+
+    def frame(share: float) -> object:
+        return sensor.expose(camera.render(view(20 * share - 10), GATHERED_S + share), (4, 0))
+
+    cases: dict[str, tuple[Callable[[float], object], int]] = {
+        "py360convert, panning": (lambda s: py360convert.e2p(panorama, fov_deg, 360 * s - 180, -18, (360, 640)), 8),
+        "bare view, panning": (lambda s: camera.background(view(360 * s - 180)), 100),
+        "bare view, tilting": (lambda s: camera.background(view(0, -40 * s)), 50),
+        "five people, noise and blur, panning": (frame, 50),
+        "true boxes of five people": (lambda s: camera.truth(view(20 * s - 10), GATHERED_S + s), 50),
+    }
+    rounds = [[mean_ms(*case) for case in cases.values()] for _ in range(ROUNDS)]
+    medians_ms = [statistics.median(times_ms) for times_ms in zip(*rounds, strict=True)]
+    for name, median_ms in zip(cases, medians_ms, strict=True):
+        print(f"{name:40}{median_ms:7.2f} ms{medians_ms[0] / median_ms:7.1f} x")
+
+
+def main() -> None:
+    cv2.setNumThreads(1)
+    if sys.argv[1:] == ["--first-frame"]:
+        viewpoint().render(view(), GATHERED_S)
+        print(time.process_time())
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for name, bakes in (("nothing compiled", "first"), ("new site", "second"), ("cached site", "second")):
+            os.environ["PTZ_TWIN_CACHE"] = f"{folder}/{bakes}"
+            print(f"{'first frame, ' + name:40}{first_frame_s(NUMBA_CACHE_DIR=f'{folder}/numba'):7.2f} s")
+        compare_views()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,162 @@
+import math
+
+import numpy as np
+import pytest
+
+from actors.errors import InputError
+from twin.scenario.people import Person
+from twin.scenario.site import Site
+from twin.world import World
+
+FENCED = Site(fences=[[[-20, 18], [20, 18]]], buildings=[{"at": [5, 12], "size": [4, 4, 3]}])
+OPEN = Site()
+STEP_S = 0.1
+SEEDS = range(4)
+
+
+def acted(site=OPEN, seed=1, **keys):
+    return World(site, [Person(**keys)], seed)
+
+
+def trails(world, from_s=0.0, to_s=None):
+    """Each figure's feet, every `STEP_S`."""
+    found = {}
+    for time_s in np.arange(from_s, to_s or world.end_s, STEP_S):
+        for figure, feet in world.positions(time_s).items():
+            found.setdefault(figure, []).append(feet)
+    return [np.array(trail) for trail in found.values()]
+
+
+def speeds_m_s(trail):
+    return np.hypot(*np.diff(trail[:, :2], axis=0).T) / STEP_S
+
+
+def distances_m(world, time_s, place):
+    return np.array([math.dist(feet[:2], place) for feet in world.positions(time_s).values()])
+
+
+def test_a_walker_appears_at_the_start_of_the_path_and_goes_at_its_end():
+    world = acted(start="20s", path=[(0, 0), (6, 0), (6, 8)], speed_m_s=2)
+    assert (world.incidents, world.end_s) == ((), pytest.approx(27))
+    assert world.positions(19.99) == world.positions(27.01) == {}
+    assert world.positions(20)[0] == pytest.approx((0, 0, 0))
+    assert world.positions(25)[0] == pytest.approx((6, 4, 0))
+
+
+@pytest.mark.parametrize(("does", "slowest", "fastest"), [("walking", 1.1, 1.6), ("running", 3.2, 5)])
+def test_pace_varies_by_seed_within_its_range(does, slowest, fastest):
+    paces = {40 / acted(seed=seed, does=does, path=[(0, 0), (40, 0)]).end_s for seed in range(20)}
+    assert len(paces) == 20
+    assert slowest <= min(paces) < max(paces) <= fastest
+
+
+def test_a_running_group_is_one_incident():
+    (incident,) = acted(does="running", start=3, path=[(0, 0), (30, 0)], count=4).incidents
+    assert (incident.kind, incident.person, incident.figures, incident.start_s) == ("running", 0, (0, 1, 2, 3), 3)
+
+
+def test_a_group_goes_through_a_narrow_gate_in_file():
+    site = Site(fences=FENCED.fences, gates=[{"at": [0, 18], "width_m": 0.7}])
+    for trail in trails(acted(site, path=[(0, 22), (0, 14)], count=3)):
+        assert np.abs(trail[:, 0]).max() < 0.35
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_jumper_climbs_where_the_path_crosses_the_fence(seed):
+    world = acted(FENCED, seed, does="fence_jump", path=[(-3, 23), (-3, 10)])
+    (incident,), (trail,) = world.incidents, trails(world)
+    assert incident.at == pytest.approx((-3, 18))
+    assert 2 <= incident.end_s - incident.start_s <= 4
+    assert trail[:, 2].max() == pytest.approx(1.5)
+    assert trail[np.abs(trail[:, 1] - 18).argmin(), 2] > 1.4
+    assert not trail[np.abs(trail[:, 1] - 18) > 0.5, 2].any()
+
+
+def test_a_crossing_at_a_corner_post_is_one_climb():
+    site = Site(fences=[[[-9, 18], [0, 18], [9, 20]]])
+    assert len(acted(site, does="fence_jump", path=[(0, 23), (0, 18), (0, 10)]).incidents) == 1
+
+
+@pytest.mark.parametrize("gates", [[], [[0, 18]]])
+def test_a_jump_with_nothing_to_climb_is_refused(gates):
+    with pytest.raises(InputError, match=r"people\[0\].*crosses no fence"):
+        acted(Site(fences=FENCED.fences, gates=gates), does="fence_jump", path=[(0, 23), (0, 10 if gates else 19)])
+
+
+def test_a_gate_at_the_first_corner_of_an_enclosure_opens_both_sides():
+    site = Site(fences=[[[0, 0], [9, 0], [9, 9], [0, 9], [0, 0]]], gates=[[0, 0]])
+    with pytest.raises(InputError, match="crosses no fence"):
+        acted(site, does="fence_jump", path=[(-2, 1), (1, 1), (1, -2)])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_loiterer_walks_in_and_stays_forty_seconds(seed):
+    world = acted(seed=seed, does="loitering", at=(2, 12))
+    (incident,) = world.incidents
+    (stay,) = trails(world, incident.start_s, incident.end_s)
+    assert distances_m(world, 0, (2, 12)) == pytest.approx([5], abs=0.5)
+    assert incident.end_s - incident.start_s == pytest.approx(40)
+    assert 0.02 < np.hypot(*(stay[:, :2] - (2, 12)).T).max() < 0.3
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_circling_is_about_two_and_a_half_laps(seed):
+    world = acted(seed=seed, does="circling", at=(0, 0))
+    (laps,) = trails(world, world.incidents[0].start_s, world.incidents[0].end_s)
+    assert np.hypot(*laps[:, :2].T) == pytest.approx(2.25, abs=0.3)
+    assert np.ptp(np.unwrap(np.arctan2(*laps[:, :2].T))) / math.tau == pytest.approx(2.5, abs=0.21)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_gathering_converges_from_all_sides_and_leaves_as_one(seed):
+    world = acted(seed=seed, does="gathering", at=(0, 0))
+    (incident,) = world.incidents
+    starts = np.array([trail[0, :2] for trail in trails(world)])
+    assert np.hypot(*starts.T) == pytest.approx([6.5] * 5, abs=0.6)
+    assert np.hypot(*starts.mean(axis=0)) < 1.5
+    for before_s in (0.5, 9.5):
+        assert distances_m(world, incident.end_s - before_s, (0, 0)) == pytest.approx([1.1] * 5, abs=0.35)
+    last = np.array(list(world.positions(world.end_s - 0.5).values()))
+    assert np.linalg.norm(last.mean(axis=0)) > 4.5
+    assert np.linalg.norm(last - last.mean(axis=0), axis=1).max() < 1.8
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_dispersion_scatters_every_way_without_running(seed):
+    world = acted(seed=seed, does="dispersion", at=(0, 0), count=6)
+    (incident,) = world.incidents
+    assert distances_m(world, incident.start_s - 4.5, (0, 0)).max() < 1.5
+    flights = trails(world, incident.start_s)
+    ends = np.array([flight[-1, :2] for flight in flights])
+    assert all(1.7 <= speeds_m_s(flight).max() <= 2.1 for flight in flights)
+    assert np.hypot(*ends.T) == pytest.approx([8] * 6, abs=0.8)
+    assert np.hypot(*ends.mean(axis=0)) < 1.5
+
+
+@pytest.mark.parametrize("does", ["loitering", "circling", "gathering", "dispersion"])
+@pytest.mark.parametrize("at", [(-2, 13), (1, 16)])
+def test_made_up_routes_are_smooth_and_cross_no_fence_or_building(does, at):
+    for trail in (trail for seed in SEEDS for trail in trails(acted(FENCED, seed, does=does, at=at))):
+        assert trail[:, 1].max() < 18
+        assert np.abs(trail[:, :2] - (5, 12)).max(axis=1).min() > 2
+        assert np.abs(np.diff(trail, 2, axis=0)).max() / STEP_S**2 < 5
+
+
+@pytest.mark.parametrize(
+    ("keys", "cure"),
+    [
+        ({"does": "loitering", "at": (5, 12)}, "inside a building"),
+        ({"does": "gathering", "at": (-5, 18)}, "no room"),
+        ({"does": "circling", "at": (-5, 15), "radius_m": 4}, "lower `radius_m`"),
+    ],
+)
+def test_a_place_with_no_room_is_refused(keys, cure):
+    with pytest.raises(InputError, match=cure):
+        acted(FENCED, **keys)
+
+
+def test_one_more_person_changes_nobody_else():
+    people = [Person(does="gathering", at=(0, 0)), Person(does="circling", at=(9, 9))]
+    before, after = World(OPEN, people, 7), World(OPEN, [*people, Person(does="loitering", at=(3, 3))], 7)
+    assert after.incidents[:2] == before.incidents
+    assert before.positions(5).items() < after.positions(5).items()

@@ -1,0 +1,70 @@
+"""Which texel of an equirectangular panorama lies behind each pixel of a view.
+
+North is the middle column, east is to its right, and the top row looks straight up.
+"""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from actors.arrays import Floats
+from actors.geometry import View
+
+Singles: TypeAlias = NDArray[np.float32]
+Maps: TypeAlias = tuple[Singles, Singles]
+
+
+@lru_cache(maxsize=2)
+def view_maps(view: View, shape: tuple[int, int]) -> Maps:
+    """The column and row behind each pixel. Columns may run past either edge, and wrap."""
+    columns, rows = _maps_facing_north(replace(view, pose=replace(view.pose, pan_deg=0.0)), shape)
+    return columns + np.float32(math.remainder(view.pose.pan_deg, 360) / 360 * shape[1]), rows
+
+
+def look_up(layer: NDArray[Any], offsets: Floats) -> Floats:
+    """A layer's value in the direction of each offset from the lens."""
+    east, north, up = offsets.reshape(-1, 3).T.astype(np.float32, order="C")
+    columns, rows = np.empty((2, len(east)), np.float32)
+    _texels(east, north, up, layer.shape, columns, rows)
+    values: Floats = layer[(rows + 0.5).astype(int), (columns + 0.5).astype(int) % layer.shape[1]].astype(float)
+    return values.reshape(offsets.shape[:-1])
+
+
+@lru_cache(maxsize=8)
+def _maps_facing_north(view: View, shape: tuple[int, int]) -> Maps:
+    # Facing north, a ray's east depends on its column alone, and its north and up on its row alone.
+    across, down = np.arange(view.width) + 0.5, np.arange(view.height) + 0.5
+    east = view.rays(np.c_[across, np.zeros_like(across)])[:, 0].astype(np.float32)
+    _, north, up = view.rays(np.c_[np.zeros_like(down), down]).T.astype(np.float32)
+    columns, rows = np.empty((2, view.height, view.width), np.float32)
+    rays = np.tile(east, view.height), north.repeat(view.width), up.repeat(view.width)
+    _texels(*rays, shape, columns.ravel(), rows.ravel())
+    return columns, rows
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _arctan2(y: float, x: float) -> float:
+    """Abramowitz and Stegun's 4.4.49, good to 2e-8. Unlike the C library's, it compiles to vector instructions."""
+    ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)
+    s = ratio * ratio
+    tail = 0.1065626393 + s * (-0.0752896400 + s * (0.0429096138 + s * (-0.0161657367 + s * 0.0028662257)))
+    angle = ratio * (1 + s * (-0.3333314528 + s * (0.1999355085 + s * (-0.1420889944 + s * tail))))
+    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
+    angle = math.pi - angle if x < 0 else angle
+    return -angle if y < 0 else angle
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _texels(
+    east: Singles, north: Singles, up: Singles, shape: tuple[int, ...], columns: Singles, rows: Singles
+) -> None:
+    height, width = shape[0], shape[1]
+    for i in range(len(east)):
+        elevation = _arctan2(up[i], math.sqrt(east[i] * east[i] + north[i] * north[i]))
+        columns[i] = _arctan2(east[i], north[i]) * (width / (2 * math.pi)) + (width - 1) / 2
+        rows[i] = min(max((height - 1) / 2 - elevation * (height / math.pi), 0.0), height - 1.0)
