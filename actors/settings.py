@@ -44,6 +44,13 @@ def _existing_file(path: Path, info: ValidationInfo) -> Path:
     return found
 
 
+def _printable(name: str) -> str:
+    if not name.strip() or not name.isprintable():
+        raise ValueError("a name must be one line of visible text")
+    return name
+
+
+Name: TypeAlias = Annotated[str, Field(max_length=60), AfterValidator(_printable)]
 Seconds: TypeAlias = Annotated[float, Field(ge=0, le=LONGEST_S), BeforeValidator(_seconds)]
 Metres: TypeAlias = Annotated[float, Field(ge=-FARTHEST_M, le=FARTHEST_M)]
 Length: TypeAlias = Annotated[float, Field(gt=0, le=FARTHEST_M)]

@@ -1,0 +1,110 @@
+"""The messages that pass between devices and actors, and from one actor to the next."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import ClassVar
+
+from actors.actor import Message
+from actors.arrays import Boxes
+from actors.geometry import Box, Point, Pose, View
+from actors.tracking.mount import Sight, Sightlines
+
+
+@dataclass(frozen=True, slots=True)
+class CalendarTime(Message):
+    """The date and time, with its zone. An offline node may never be told."""
+
+    moment: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Frame(Message):
+    """When a picture was taken and where the camera pointed. The pixels stay with the camera, for jobs."""
+
+    newest_wins: ClassVar[bool] = True
+
+    number: int
+    taken_s: float
+    view: View
+
+
+@dataclass(frozen=True, slots=True)
+class Arrived(Message):
+    pose: Pose
+
+
+@dataclass(frozen=True, slots=True)
+class Detections(Message):
+    """The people in a frame. `still` says that nothing had changed, so these are the boxes found before."""
+
+    frame: Frame
+    boxes: Boxes
+    still: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Track:
+    """One person now. `doubt_m` is the standard deviation of `at` along the line of sight.
+
+    A track from a table of trajectories has neither `box` nor `sight`.
+    """
+
+    identity: int
+    at: Point
+    doubt_m: float = 0.0
+    score: float = 1.0
+    box: Box | None = None
+    sight: Sight | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Tracks(Message):
+    """Everyone seen in a frame, and the part of the site that the frame covers."""
+
+    frame: Frame
+    tracks: tuple[Track, ...]
+    sightlines: Sightlines | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scored(Message):
+    """How strange a frame is. Above 1 it warrants an alert, and `where` places it."""
+
+    frame: Frame
+    score: float
+    where: Track | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Alert(Message):
+    """One incident. `measurement` is the figure that set it off, in the unit of its kind."""
+
+    kind: str
+    time_s: float
+    at: Point
+    count: int
+    confidence: float
+    measurement: float
+    zone: str | None = None
+    identities: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Transmitted(Message):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Received(Message):
+    packet: bytes
+    rssi_dbm: float
+
+
+@dataclass(frozen=True, slots=True)
+class Delivered(Message):
+    """An alert that the gateway has stored, as much of it as a packet carries."""
+
+    node: str
+    serial: int
+    alert: Alert
+    rssi_dbm: float

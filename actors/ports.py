@@ -1,0 +1,67 @@
+"""The devices of a node. A simulated device and a real one fill the same port.
+
+No call blocks for long. A device answers through `reply`, later and from any thread.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
+
+from actors.actor import Message, Move, Transmit, Turn
+from actors.arrays import Image
+
+Reply: TypeAlias = Callable[[Message], None]
+
+
+@dataclass(frozen=True, slots=True)
+class Done:
+    """A job's result, which holds no pixels, and how much of each kind of work it took.
+
+    A board's profile turns the work into time.
+    """
+
+    result: Message
+    work: Mapping[str, float] = field(default_factory=dict)
+
+
+class Job(Protocol):
+    """Work on pixels. A job may remember earlier frames; an actor never sees one."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def serves(self) -> type[Message]: ...
+
+    def run(self, image: Image, request: Any) -> Done: ...
+
+
+class Camera(Protocol):
+    def capture(self, reply: Reply) -> None:
+        """Answer with a `Frame` newer than the last one."""
+
+    def pixels(self) -> Image:
+        """The picture of the frame last delivered."""
+
+
+class Head(Protocol):
+    def command(self, command: Move | Turn, reply: Reply) -> None: ...
+
+
+class Board(Protocol):
+    def run(self, task: Callable[[], Done], reply: Reply) -> None:
+        """Answer with the task's result, once the time that it takes on this board has passed."""
+
+
+class Radio(Protocol):
+    def transmit(self, request: Transmit, reply: Reply) -> None: ...
+
+    def listen(self, reply: Reply) -> None:
+        """From now on, pass every packet heard as `Received`."""
+
+
+class Store(Protocol):
+    def read(self, actor: str) -> Mapping[str, str]: ...
+
+    def write(self, actor: str, changes: Mapping[str, str | None]) -> None:
+        """Return only when all the changes would survive a power cut."""

@@ -1,0 +1,70 @@
+"""The two ways for time to pass: as fast as the events allow, or with the wall clock."""
+
+import math
+import queue
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import simpy
+
+
+class Clock:
+    """Simulated time. Events at the same instant happen in the order in which they were scheduled."""
+
+    def __init__(self) -> None:
+        self._env = simpy.Environment()
+        self._stopped = False
+
+    @property
+    def now_s(self) -> float:
+        return self._env.now
+
+    def after(self, delay_s: float, action: Callable[..., object], *arguments: Any) -> None:
+        self._env.timeout(delay_s).callbacks.append(lambda _: action(*arguments))
+
+    def soon(self, action: Callable[..., object], *arguments: Any) -> None:
+        """The way in for devices. On the wall clock, any thread may call it."""
+        self.after(0, action, *arguments)
+
+    def stop(self) -> None:
+        self._stopped = True
+
+    def run(self, until_s: float = math.inf) -> None:
+        """Until that time, a `stop`, or the last event."""
+        while not self._stopped and self._env.peek() <= until_s and self._env.peek() < math.inf:
+            self._env.step()
+
+
+class WallClock(Clock):
+    """The same events, each held until its time. `worst_lag_s` is the latest that any has been.
+
+    `simpy.rt` would sleep through what other threads report, so this waits on their inbox instead.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._zero_s = time.monotonic()
+        self.worst_lag_s = 0.0
+
+    def wall_s(self) -> float:
+        """The present on this clock, for any thread."""
+        return time.monotonic() - self._zero_s
+
+    def soon(self, action: Callable[..., object], *arguments: Any) -> None:
+        self._inbox.put(partial(action, *arguments))
+
+    def run(self, until_s: float = math.inf) -> None:
+        self._zero_s = time.monotonic() - self.now_s
+        self.after(min(until_s, 1e12) - self.now_s, self.stop)
+        while not self._stopped:
+            try:
+                action = self._inbox.get(timeout=min(max(self._env.peek() - self.wall_s(), 0), 1.0))
+            except queue.Empty:
+                if (lag_s := self.wall_s() - self._env.peek()) >= 0:
+                    self.worst_lag_s = max(self.worst_lag_s, lag_s)
+                    self._env.step()
+            else:
+                self.after(max(self.wall_s() - self.now_s, 0), action)

@@ -1,0 +1,31 @@
+"""This computer as a node's board: jobs take as long as they take."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from actors.ports import Done, Reply
+from twin.runtime.clock import WallClock
+
+
+class InstantBoard:
+    """For stepped pacing: no time passes during a job, so no frame is dropped."""
+
+    def run(self, task: Callable[[], Done], reply: Reply) -> None:
+        reply(task().result)
+
+
+class HostBoard:
+    """For wall pacing: jobs run on a worker thread, so that timers and devices are served meanwhile."""
+
+    def __init__(self, clock: WallClock) -> None:
+        self._clock = clock
+        self._worker = ThreadPoolExecutor(1, "jobs")
+
+    def run(self, task: Callable[[], Done], reply: Reply) -> None:
+        def finish(future: Future[Done]) -> None:
+            reply(future.result().result)  # on the clock's thread, so that a job's failure stops the run
+
+        self._worker.submit(task).add_done_callback(lambda future: self._clock.soon(finish, future))
+
+    def close(self) -> None:
+        self._worker.shutdown(cancel_futures=True)

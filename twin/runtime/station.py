@@ -1,0 +1,123 @@
+"""One node or gateway at run time: delivers its actors' messages and carries out their effects."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeAlias, TypeVar
+
+from actors.actor import (
+    Actor,
+    Address,
+    Boot,
+    Capture,
+    Effect,
+    Message,
+    Move,
+    RunJob,
+    Send,
+    SetTimer,
+    Transmit,
+    Turn,
+    Write,
+)
+from actors.ports import Board, Camera, Done, Head, Job, Radio, Reply, Store
+from twin.runtime.clock import Clock
+from twin.runtime.mailbox import Mailbox
+from twin.runtime.store import MemoryStore
+
+Observer: TypeAlias = Callable[[float, str, Message], None]
+"""Is shown the time, the node's name and each message published there. It cannot answer."""
+
+Progress: TypeAlias = Callable[[float, float | None], None]
+"""Is told how much is done, and of how much if that is known."""
+
+_Device = TypeVar("_Device")
+
+
+@dataclass(frozen=True, slots=True)
+class Devices:
+    camera: Camera | None = None
+    head: Head | None = None
+    board: Board | None = None
+    radio: Radio | None = None
+    store: Store = field(default_factory=MemoryStore)
+
+
+@dataclass(frozen=True, slots=True)
+class Software:
+    """All that a reboot loses."""
+
+    actors: Mapping[str, Actor]
+    jobs: Sequence[Job] = ()
+
+
+class Station:
+    """`cpu_s` is the host's time by actor and job. It is for profiling, and no actor can see it."""
+
+    def __init__(self, name: str, clock: Clock, devices: Devices, observers: Sequence[Observer] = ()) -> None:
+        self.name, self._clock, self._devices, self._observers = name, clock, devices, observers
+        self.cpu_s: defaultdict[str, float] = defaultdict(float)
+        self._actors: Mapping[str, Actor] = {}
+        self._jobs: dict[type[Message], Job] = {}
+        self._mailboxes: dict[str, Mailbox] = {}
+        if devices.radio:
+            devices.radio.listen(partial(clock.soon, self.publish))
+
+    def boot(self, software: Software) -> None:
+        """Start these actors from the store. Answers owed to the ones before go to mailboxes that nobody reads."""
+        self._actors, self._jobs = software.actors, {job.serves: job for job in software.jobs}
+        self._mailboxes = {name: Mailbox(Address(self.name, name)) for name in self._actors}
+        for name, mailbox in self._mailboxes.items():
+            self._post(name, mailbox, Boot(self._devices.store.read(name)))
+
+    def publish(self, message: Message) -> None:
+        for observe in self._observers:
+            observe(self._clock.now_s, self.name, message)
+        for name, actor in self._actors.items():
+            if isinstance(message, actor.subscribes):
+                self._post(name, self._mailboxes[name], message)
+
+    def _post(self, name: str, mailbox: Mailbox, message: Message) -> None:
+        mailbox.put(message)
+        self._clock.after(0, self._deliver, name, mailbox)
+
+    def _deliver(self, name: str, mailbox: Mailbox) -> None:
+        if not mailbox or mailbox is not self._mailboxes.get(name):
+            return
+        started_s = time.thread_time()
+        effects = self._actors[name].handle(self._clock.now_s, mailbox.take())
+        self.cpu_s[name] += time.thread_time() - started_s
+        for effect in effects:
+            self._carry_out(effect, name, partial(self._clock.soon, self._post, name, mailbox))
+
+    def _carry_out(self, effect: Effect, name: str, reply: Reply) -> None:
+        devices = self._devices
+        match effect:
+            case Send(message):
+                self.publish(message)
+            case SetTimer(after_s, message):
+                self._clock.after(after_s, self._post, name, self._mailboxes[name], message)
+            case Write(changes):
+                devices.store.write(name, changes)
+            case Capture():
+                self._fitted(devices.camera, effect).capture(reply)
+            case RunJob(request):
+                self._fitted(devices.board, effect).run(partial(self._work, request), reply)
+            case Move() | Turn():
+                self._fitted(devices.head, effect).command(effect, reply)
+            case Transmit():
+                self._fitted(devices.radio, effect).transmit(effect, reply)
+
+    def _work(self, request: Message) -> Done:
+        job, image = self._jobs[type(request)], self._fitted(self._devices.camera, request).pixels()
+        started_s = time.thread_time()
+        done = job.run(image, request)
+        self.cpu_s[job.name] += time.thread_time() - started_s
+        return done
+
+    def _fitted(self, device: _Device | None, need: object) -> _Device:
+        if device is None:
+            raise LookupError(f"{self.name} has no device for {type(need).__name__}")
+        return device
