@@ -1,0 +1,1 @@
+"""The rules that turn tracks into alerts, in metres and seconds."""

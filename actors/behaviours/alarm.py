@@ -1,0 +1,66 @@
+"""One incident gives one alert."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from actors.behaviours.scene import Finding
+from actors.geometry import Point
+from actors.messages import Alert
+
+_SAME_PEOPLE_S = 30.0  # the same people at it again within this time are the same incident
+_SAME_PLACE_S = 5.0  # and so is anyone else nearby, within this time
+
+# What the people of one incident do as a part of it, and for how many seconds after it was last found.
+_EXPLAINS = {("fence_jump", "running"): 3.0, ("gathering", "loitering"): _SAME_PEOPLE_S}
+
+
+@dataclass(slots=True)
+class _Incident:
+    kind: str
+    zone: str | None
+    at: Point
+    reach_m: float
+    found_s: float
+    people: dict[int, float]
+
+    def covers(self, finding: Finding, now_s: float, same_people_s: float) -> bool:
+        if any(now_s - self.people.get(trail.key, -math.inf) <= same_people_s for trail in finding.trails):
+            return True
+        return now_s - self.found_s <= _SAME_PLACE_S and math.dist(self.at, finding.at) <= self.reach_m
+
+    def extend(self, finding: Finding, now_s: float) -> None:
+        self.at, self.found_s = finding.at, now_s
+        self.people = {key: time_s for key, time_s in self.people.items() if now_s - time_s <= _SAME_PEOPLE_S}
+        self.people.update((trail.key, now_s) for trail in finding.trails)
+
+
+class Alarm:
+    """Remembers the incidents that are still going on, and lets only new ones through."""
+
+    def __init__(self) -> None:
+        self._incidents: list[_Incident] = []
+
+    def alerts(self, now_s: float, findings: Iterable[Finding]) -> list[Alert]:
+        self._incidents = [incident for incident in self._incidents if now_s - incident.found_s <= _SAME_PEOPLE_S]
+        new: list[tuple[_Incident, Finding]] = []
+        for finding in findings:
+            if self._explained(finding, now_s):
+                continue
+            alike = (known for known in self._incidents if (known.kind, known.zone) == (finding.kind, finding.zone))
+            incident = next((known for known in alike if known.covers(finding, now_s, _SAME_PEOPLE_S)), None)
+            if incident is None:
+                incident = _Incident(finding.kind, finding.zone, finding.at, finding.reach_m, now_s, {})
+                self._incidents.append(incident)
+                new.append((incident, finding))
+            incident.extend(finding, now_s)
+        return [
+            Alert(f.kind, now_s, f.at, max(len(i.people), 1), f.confidence, f.measurement, f.zone, tuple(i.people))
+            for i, f in new
+        ]
+
+    def _explained(self, finding: Finding, now_s: float) -> bool:
+        return any(
+            (lasts_s := _EXPLAINS.get((known.kind, finding.kind))) and known.covers(finding, now_s, lasts_s)
+            for known in self._incidents
+        )

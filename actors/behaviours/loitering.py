@@ -1,0 +1,70 @@
+"""Someone stands in one place for a long time."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.trail import Trail
+from actors.geometry import Point
+
+_STILL_M_S = 0.5
+_RADIUS_M = 1.2
+_COMPANY_M = 2.5
+_COMPANY_PATIENCE = 3  # people who meet and talk get this many times as long
+_HIDDEN_S = 5.0  # a spot in view stays taken this long without anyone seen on it
+_OUT_OF_VIEW_S = 45.0
+
+
+@dataclass(slots=True)
+class _Spot:
+    at: Point
+    since_s: float
+    seen_s: float
+    empty_s: float = 0.0
+    samples: int = 0
+    samples_in_company: int = 0
+
+
+class Loitering:
+    """Times the spot, not the person, so a passer-by who takes over their identity does not restart the clock."""
+
+    kinds = ("loitering",)
+
+    def __init__(self, after_s: float) -> None:
+        self._after_s = after_s
+        self._spots: list[_Spot] = []
+        self._checked_s = -math.inf
+
+    def check(self, scene: Scene) -> Iterator[Finding]:
+        now_s = scene.now_s
+        for spot in self._spots:
+            spot.empty_s += (now_s - self._checked_s) * scene.sees(spot.at)
+        self._checked_s = now_s
+        still = [trail for trail in scene.present if _is_still(trail)]
+        for trail in still:
+            spot = self._spot_of(trail, now_s)
+            company = tuple(other for other in still if math.dist(other.motion.at, trail.motion.at) < _COMPANY_M)
+            spot.samples_in_company += len(company) > 1
+            limit_s = self._after_s * (_COMPANY_PATIENCE if spot.samples_in_company > spot.samples / 4 else 1)
+            if (stood_s := now_s - spot.since_s) >= limit_s:
+                sure = confidence([trail], stood_s, limit_s)
+                yield Finding("loitering", spot.at, company, stood_s, sure, _COMPANY_M)
+        self._spots = [s for s in self._spots if s.empty_s < _HIDDEN_S and now_s - s.seen_s < _OUT_OF_VIEW_S]
+
+    def _spot_of(self, trail: Trail, now_s: float) -> _Spot:
+        x, y = at = trail.motion.at
+        near = (spot for spot in self._spots if math.dist(spot.at, at) < _RADIUS_M + min(trail.last.doubt_m, 2.0))
+        spot = min(near, key=lambda spot: spot.since_s, default=None)
+        if spot is None:
+            spot = _Spot(at, now_s, now_s)
+            self._spots.append(spot)
+        spot.samples += 1
+        spot.at = (spot.at[0] + (x - spot.at[0]) / spot.samples, spot.at[1] + (y - spot.at[1]) / spot.samples)
+        spot.seen_s, spot.empty_s = now_s, 0.0
+        return spot
+
+
+def _is_still(trail: Trail) -> bool:
+    motion = trail.motion
+    return trail.is_credible and trail.span_s >= 0.9 and motion.speed_m_s < _STILL_M_S + min(motion.doubt_m_s, 0.3)

@@ -1,0 +1,67 @@
+"""Someone keeps up a speed that no walker does."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from actors.behaviours.fence_jump import could_be_climbing
+from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.trail import Trail
+
+_HOLD_S = 1.5
+_GROUP_M = 8.0  # runners this close are one incident
+
+
+@dataclass(frozen=True, slots=True)
+class Running:
+    kinds = ("running",)
+    speed_m_s: float
+
+    def check(self, scene: Scene) -> Iterator[Finding]:
+        for trail in scene.present:
+            if trail.motion.speed_m_s < self.speed_m_s / 2:
+                continue
+            speed_m_s = self._held_speed(trail)
+            if speed_m_s >= self.speed_m_s and not could_be_climbing(trail):
+                sure = confidence([trail], speed_m_s, self.speed_m_s)
+                yield Finding("running", trail.motion.at, (trail,), speed_m_s, sure, _GROUP_M)
+
+    def _held_speed(self, trail: Trail) -> float:
+        """The speed over the last moments, less its doubt. Longer stretches serve where the range is unsure."""
+        return max(self._speed_since(trail, trail.seen_s - hold_s) for hold_s in (_HOLD_S, 2 * _HOLD_S))
+
+    def _speed_since(self, trail: Trail, since_s: float) -> float:
+        stop = len(trail.times_s)
+        start = min(trail.index(since_s + 2e-6) - 1, stop - 3)
+        if start < 0 or trail.seen_s - trail.times_s[start] > 3 * _HOLD_S:
+            return 0.0
+        middle = min(max(trail.index((trail.times_s[start] + trail.seen_s) / 2), start + 1), stop - 2)
+        # A track that leaps to another person is fast in one half only. Halves also let a runner turn.
+        first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
+        if min(first.speed_m_s, second.speed_m_s) < 0.8 * self.speed_m_s or _leaps(trail, start):
+            return 0.0
+        whole = trail.fit(start, stop)
+        if trail.last.sight is None:
+            return (first.speed_m_s + second.speed_m_s) / 2
+        return whole.speed_m_s - _doubt_along(trail, whole.velocity) * whole.doubt_m_s
+
+
+def _doubt_along(trail: Trail, velocity: tuple[float, float]) -> float:
+    """How many deviations to allow: the doubt lies along the line of sight, and hardly across it."""
+    assert trail.last.sight is not None
+    east, north = trail.last.sight.bearing
+    return 1.5 * abs(velocity[0] * east + velocity[1] * north) / math.hypot(*velocity)
+
+
+def _leaps(trail: Trail, start: int) -> bool:
+    """Whether one step between frames makes up most of the way."""
+    places = [track.at for track in trail.tracks[start:]]
+    steps = [math.dist(a, b) for a, b in zip(places, places[1:], strict=False)]
+    paces = [
+        step / (b - a) for step, a, b in zip(steps, trail.times_s[start:], trail.times_s[start + 1 :], strict=False)
+    ]
+    longest = max(range(len(steps)), key=paces.__getitem__)
+    share_of_time = (trail.times_s[start + longest + 1] - trail.times_s[start + longest]) / (
+        trail.seen_s - trail.times_s[start]
+    )
+    return steps[longest] > (0.35 + share_of_time) * math.dist(places[0], places[-1])

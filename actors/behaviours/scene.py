@@ -1,0 +1,106 @@
+"""Everyone's trails, which is all that a behaviour is shown, and what a behaviour answers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from actors.behaviours.trail import Trail
+from actors.geometry import Point
+from actors.messages import Track
+from actors.schedule import later
+from actors.tracking.mount import Sightlines
+
+_KEEP_S = 30.0  # an unseen trail outlasts one turn of the slowest usual sweep
+_RESUME_S = 3.0  # how long a walker may be lost and still be recognised by their course
+_RESUME_M = 1.0  # assumed: two people are seldom closer than this
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A behaviour seen now. A rule repeats it for as long as it holds; only the first becomes an alert.
+
+    Findings of one kind and zone within `reach_m` of each other are one incident.
+    """
+
+    kind: str
+    at: Point
+    trails: tuple[Trail, ...]
+    measurement: float
+    confidence: float = 1.0
+    reach_m: float = 0.0
+    zone: str | None = None
+
+
+class Scene:
+    """`present` are the people in the latest frame; `trails` also has those lost in the last half minute."""
+
+    def __init__(self) -> None:
+        self.now_s = -math.inf
+        self._calendar: tuple[float, datetime] | None = None
+        self.present: list[Trail] = []
+        self._by_identity: dict[int, Trail] = {}
+        self._sightlines: Sightlines | None = None
+
+    @property
+    def trails(self) -> list[Trail]:
+        return list(self._by_identity.values())
+
+    @property
+    def moment(self) -> datetime | None:
+        """The local date and time, if the node knows it."""
+        if self._calendar is None:
+            return None
+        told_s, told = self._calendar
+        return later(told, max(self.now_s - told_s, 0))
+
+    def set_calendar(self, now_s: float, moment: datetime) -> None:
+        self._calendar = now_s, moment
+
+    def sees(self, place: Point) -> bool:
+        """Whether the latest frame covers this place."""
+        return self._sightlines is None or self._sightlines.sees(place)
+
+    def advance(self, time_s: float, tracks: Sequence[Track], sightlines: Sightlines | None = None) -> None:
+        self.now_s, self._sightlines = time_s, sightlines
+        self._by_identity = {key: trail for key, trail in self._by_identity.items() if time_s - trail.seen_s < _KEEP_S}
+        seen = {track.identity for track in tracks}
+        self.present = []
+        for track in tracks:
+            if track.identity not in self._by_identity:
+                self._by_identity[track.identity] = self._resumed(track, seen) or Trail(track.identity)
+            trail = self._by_identity[track.identity]
+            trail.add(time_s, track)
+            self.present.append(trail)
+
+    def _resumed(self, track: Track, seen: set[int]) -> Trail | None:
+        """A new identity just where a lost person was heading is that person. A table's identities are trusted."""
+        best_m, best = _RESUME_M + track.doubt_m, None
+        for identity, trail in self._by_identity.items():
+            gap_s = self.now_s - trail.seen_s
+            if track.box and identity not in seen and gap_s <= _RESUME_S:
+                (x, y), (east, north), _ = trail.motion
+                off_m = math.dist(track.at, (x + east * gap_s, y + north * gap_s))
+                if off_m < best_m:
+                    best_m, best = off_m, identity
+        return None if best is None else self._by_identity.pop(best)
+
+
+class Behaviour(Protocol):
+    @property
+    def kinds(self) -> Sequence[str]:
+        """Every kind that it may find. A gateway must know them beforehand."""
+
+    def check(self, scene: Scene) -> Iterable[Finding]:
+        """Called after an analysed frame, at most about four times a second."""
+
+
+def confidence(trails: Sequence[Trail], measurement: float, threshold: float) -> float:
+    """A half at the threshold, one at half as much again; then scaled by how sure the detector was."""
+    scores = [track.score for trail in trails for track in trail.tracks[-20:]]
+    return min(1.0, max(0.0, measurement / threshold - 0.5)) * math.sqrt(sum(scores) / len(scores))
+
+
+def centre(places: Sequence[Point]) -> Point:
+    return sum(x for x, _ in places) / len(places), sum(y for _, y in places) / len(places)

@@ -1,0 +1,93 @@
+"""The actors that give each frame one score: higher is stranger, and 1 warrants an alert."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from actors.actor import Effect, Message, RunJob, Send
+from actors.arrays import Boxes, Image
+from actors.behaviours.paper import AgainstAverage
+from actors.behaviours.scene import Scene
+from actors.messages import Detections, Scored, Track, Tracks
+from actors.ports import Done
+from actors.tracking.ground import feet_range_m
+from actors.usual.scoring import Scorer, Strangeness
+
+
+@dataclass(frozen=True, slots=True)
+class Score(Message):
+    time_s: float
+    boxes: Boxes
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreFound(Message):
+    strangeness: Strangeness
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreJob:
+    name = "score"
+    serves = Score
+    scorer: Scorer
+    learned: bool = False
+
+    def run(self, image: Image, request: Score) -> Done:
+        found = ScoreFound(self.scorer.score(image, request.time_s, request.boxes))
+        return Done(found, {"usual" if self.learned else "score": 1})
+
+
+class ScoreActor:
+    """From the picture's movement, against a learned view if there is one."""
+
+    subscribes = (Detections, Tracks)
+
+    def __init__(self) -> None:
+        self._boxes: Boxes | None = None
+        self._seen: Tracks | None = None
+
+    def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
+        match message:
+            case Detections(boxes=boxes):
+                self._boxes = boxes
+            case Tracks(frame) if self._boxes is not None:
+                self._seen = message
+                return [RunJob(Score(frame.taken_s, self._boxes))]
+            case ScoreFound(found) if self._seen:
+                where = None
+                if found.box is not None and self._seen.sightlines:
+                    sight = self._seen.sightlines.sight(found.box)
+                    where = Track(0, sight.at(feet_range_m(sight)), box=found.box)
+                return [Send(Scored(self._seen.frame, found.score, where))]
+        return []
+
+
+class PaperScoreActor:
+    """The paper's regularity score: how far anyone's movement in the image is above the average."""
+
+    subscribes = (Tracks,)
+
+    def __init__(self) -> None:
+        self._scene, self._averages = Scene(), AgainstAverage()
+
+    def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
+        if not isinstance(message, Tracks):
+            return []
+        self._scene.advance(message.frame.taken_s, message.tracks)
+        excesses = (excess for _, _, excess in self._averages.excesses(self._scene))
+        return [Send(Scored(message.frame, max(excesses, default=0.0)))]
+
+
+class SpeedScoreActor:
+    """For trajectories, which have no pixels: the fastest person's speed, against that of running."""
+
+    subscribes = (Tracks,)
+
+    def __init__(self, running_m_s: float) -> None:
+        self._scene, self._running_m_s = Scene(), running_m_s
+
+    def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
+        if not isinstance(message, Tracks):
+            return []
+        self._scene.advance(message.frame.taken_s, message.tracks)
+        fastest_m_s = max((trail.motion.speed_m_s for trail in self._scene.present), default=0.0)
+        return [Send(Scored(message.frame, fastest_m_s / self._running_m_s))]

@@ -1,0 +1,109 @@
+"""Places tracked boxes on the ground, with their doubt about range."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+import numpy as np
+
+from actors.arrays import Floats
+from actors.geometry import Box, Point
+from actors.messages import Track
+from actors.tracking.mount import STATURE_M, Calibration, GuessedMount, Sight, Sightlines
+from actors.tracking.tracker import Match, Observation
+
+_EDGE_DOUBT = 0.025  # of a box's height, for its top or bottom; assumed, with the swing of a gait
+_LEAST_DOUBT_PX = 1.0
+_STATURE_DOUBT = 0.07  # of the mean: how adults' heights spread
+_FARTHEST_M = 300.0
+_FORGET_S = 60.0
+_SETTLE_M_S = 0.1  # far below what any rule reads as walking
+
+
+def feet_range_m(sight: Sight) -> float:
+    """Where the line to the feet meets the ground."""
+    return sight.eye[2] / max(sight.feet_slope, sight.eye[2] / _FARTHEST_M)
+
+
+def apparent_stature_m(sight: Sight) -> float:
+    """How tall someone is if their feet are on the ground. A climber seems a giant."""
+    return feet_range_m(sight) * (sight.feet_slope - sight.head_slope)
+
+
+def range_m(sight: Sight, stature_m: float, stature_doubt: float) -> tuple[float, float]:
+    """The range and its doubt, from the feet and from the size, each weighted by how well it is known."""
+    span = max(sight.feet_slope - sight.head_slope, 1e-4)
+    edge = max(_EDGE_DOUBT * span, _LEAST_DOUBT_PX * sight.slope_per_px)
+    by_feet, by_size = feet_range_m(sight), min(stature_m / span, _FARTHEST_M)
+    feet_doubt = by_feet**2 / sight.eye[2] * edge
+    if not sight.feet_in_view:
+        above_m = sight.eye[2] - stature_m
+        if sight.head_in_view and above_m > 0.5 and sight.head_slope > 0:
+            by_head = min(above_m / sight.head_slope, by_feet)
+            return by_head, by_head * stature_m * stature_doubt / above_m + feet_doubt
+        return min(by_feet, by_size), min(by_feet, by_size) / 2
+    if not sight.head_in_view:
+        return by_feet, feet_doubt
+    size_doubt = by_size * math.hypot(math.sqrt(2) * edge / span, stature_doubt)
+    trust = size_doubt**2 / (feet_doubt**2 + size_doubt**2)
+    # Feet that are hidden or off the ground make the two disagree, and then neither is sure.
+    doubt = max(feet_doubt * math.sqrt(trust), abs(by_feet - by_size) / 3)
+    return trust * by_feet + (1 - trust) * by_size, doubt
+
+
+@dataclass(slots=True)
+class _Person:
+    seen_s: float
+    box: Box
+    at: Point = (0.0, 0.0)
+    offset: Point = (0.0, 0.0)
+    statures_m: deque[float] = field(default_factory=lambda: deque(maxlen=60))
+
+    def locate(self, sight: Sight) -> tuple[Point, float]:
+        known = len(self.statures_m)
+        stature_m = min(max(median(self.statures_m), 1.0), 2.1) if known else STATURE_M
+        distance_m, doubt_m = range_m(sight, stature_m, _STATURE_DOUBT if known > 5 else 2 * _STATURE_DOUBT)
+        return sight.at(distance_m), doubt_m
+
+
+class Ground:
+    """Turns each frame's matches into tracks in site coordinates."""
+
+    def __init__(self, calibration: Calibration) -> None:
+        self._calibration = calibration
+        self._people: dict[int, _Person] = {}
+
+    def place(self, seen: Observation, matches: Sequence[Match]) -> tuple[tuple[Track, ...], Sightlines]:
+        lines = self._calibration.sightlines(seen.view, [match.box for match in matches])
+        self._people = {key: person for key, person in self._people.items() if seen.time_s - person.seen_s < _FORGET_S}
+        if seen.picture_motion is not None:
+            for person in self._people.values():
+                person.box = _carried(person.box, seen.picture_motion)
+        return tuple(self._track(match, seen.time_s, lines) for match in matches), lines
+
+    def _track(self, match: Match, now_s: float, lines: Sightlines) -> Track:
+        person = self._people.setdefault(match.identity, _Person(now_s, match.box))
+        sight = lines.sight(match.box)
+        if isinstance(self._calibration, GuessedMount):
+            if now_s > person.seen_s:
+                person.offset = _steadying_offset(person, lines, now_s)
+        elif sight.feet_in_view and sight.head_in_view:
+            person.statures_m.append(apparent_stature_m(sight))
+        (x, y), doubt_m = person.locate(sight)
+        person.seen_s, person.box, person.at = now_s, match.box, (x + person.offset[0], y + person.offset[1])
+        return Track(match.identity, person.at, doubt_m, match.score, match.box, sight)
+
+
+def _steadying_offset(person: _Person, lines: Sightlines, now_s: float) -> Point:
+    """A new guess at the mount, or a turn of the camera, moves the whole map. That must not read as walking."""
+    (x, y), _ = person.locate(lines.sight(person.box))
+    east, north = person.at[0] - x, person.at[1] - y
+    keep = max(0.0, 1 - _SETTLE_M_S * (now_s - person.seen_s) / max(math.hypot(east, north), 1e-9))
+    return east * keep, north * keep
+
+
+def _carried(box: Box, motion: Floats) -> Box:
+    (x1, y1), (x2, y2) = (np.array([[box[0], box[1], 1.0], [box[2], box[3], 1.0]]) @ motion.T).tolist()
+    return x1, y1, x2, y2

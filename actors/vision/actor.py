@@ -1,0 +1,79 @@
+"""The actor that takes frames and decides where the detector is spent."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from actors.actor import Boot, Capture, Effect, Message, RunJob, Send, SetTimer
+from actors.arrays import Boxes
+from actors.geometry import Box, View
+from actors.messages import Detections, Frame, Scored
+from actors.vision.closer import CONFIDENT, worth_a_look
+from actors.vision.jobs import Changed, Detect, Detected, FindChange, LookCloser, LookedCloser
+
+_RECHECK_S = 3.0  # a still scene is searched this often anyway, in case the last search missed someone
+
+
+@dataclass(frozen=True, slots=True)
+class FrameDue(Message):
+    pass
+
+
+class DetectorActor:
+    """Works on one frame at a time, and asks for the next when that one has been scored.
+
+    A frame in which nothing changed keeps the boxes found before, so someone who stands still stays in sight.
+    """
+
+    subscribes = (Scored,)
+
+    def __init__(self, *, period_s: float, skip_still: bool, look_closer: bool) -> None:
+        self._period_s, self._skip_still, self._look_closer = period_s, skip_still, look_closer
+        self._due_s = 0.0
+        self._frame = Frame(0, 0.0, View(0, 0))
+        self._searched = Frame(0, -math.inf, View(0, 0))
+        self._boxes: Boxes = np.zeros((0, 5), np.float32)
+        self._candidates: tuple[Box, ...] = ()
+        self._searches = 0
+
+    def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
+        match message:
+            case Boot() | FrameDue():
+                self._due_s = now_s + self._period_s
+                return [Capture()]
+            case Frame():
+                self._frame = message
+                gated = self._skip_still or self._look_closer
+                return [RunJob(FindChange(forget=self._stale) if gated else Detect(message.number))]
+            case Changed(regions):
+                return self._on_change(regions)
+            case Detected(boxes, scale):
+                self._searched, self._searches = self._frame, self._searches + 1
+                if scale and (regions := worth_a_look(self._candidates, boxes, scale, self._searches)):
+                    return [RunJob(LookCloser(regions, boxes))]
+                return self._publish(boxes)
+            case LookedCloser(boxes):
+                return self._publish(boxes)
+            case Scored():
+                return [SetTimer(max(0.0, self._due_s - now_s), FrameDue())]
+        return []
+
+    @property
+    def _stale(self) -> bool:
+        return self._frame.view != self._searched.view or self._frame.taken_s - self._searched.taken_s >= _RECHECK_S
+
+    def _on_change(self, regions: tuple[Box, ...]) -> Sequence[Effect]:
+        if self._skip_still and not regions and not self._stale:
+            return [Send(Detections(self._frame, self._boxes, still=True))]
+        self._candidates = ()
+        if self._look_closer and self._frame.view == self._searched.view:
+            # Whoever only a closer look found needs another, also after they have stopped moving.
+            people = ((x1, y1, x2, y2) for x1, y1, x2, y2, score in self._boxes.tolist() if score >= CONFIDENT)
+            self._candidates = (*people, *regions)
+        return [RunJob(Detect(self._frame.number))]
+
+    def _publish(self, boxes: Boxes) -> Sequence[Effect]:
+        self._boxes = boxes
+        return [Send(Detections(self._frame, boxes))]
