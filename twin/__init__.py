@@ -1,1 +1,50 @@
-"""The simulator."""
+"""The public API: describe a scenario, `run` it, or `watch` real footage with the same actors.
+
+Each name is imported when it is first used, so that a deployed node loads no world code.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from actors.errors import InputError as InputError
+    from actors.schedule import Location as Location
+    from actors.zone import Zone as Zone
+    from twin.scenario.devices import Gateway as Gateway
+    from twin.scenario.loading import load as load
+    from twin.scenario.node import Node as Node
+    from twin.scenario.people import Person as Person
+    from twin.scenario.scenario import Scenario as Scenario
+    from twin.scenario.site import Site as Site
+    from twin.scoring.result import Result as Result
+    from twin.simulation import Simulation as Simulation
+    from twin.simulation import run as run
+    from twin.watching.learn import learn as learn
+    from twin.watching.watch import watch as watch
+
+_HOMES = {
+    "Gateway": "twin.scenario.devices",
+    "InputError": "actors.errors",
+    "Location": "actors.schedule",
+    "Node": "twin.scenario.node",
+    "Person": "twin.scenario.people",
+    "Result": "twin.scoring.result",
+    "Scenario": "twin.scenario.scenario",
+    "Simulation": "twin.simulation",
+    "Site": "twin.scenario.site",
+    "Zone": "actors.zone",
+    "learn": "twin.watching.learn",
+    "load": "twin.scenario.loading",
+    "run": "twin.simulation",
+    "watch": "twin.watching.watch",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'twin' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return list(_HOMES)

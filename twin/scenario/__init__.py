@@ -1,0 +1,1 @@
+"""The scenario schema, and the ways to load one."""

@@ -1,0 +1,1 @@
+"""Simulated devices: a camera on its head, a board, and LoRa radios."""

@@ -1,0 +1,67 @@
+"""A simulated pan, tilt and zoom head."""
+
+import math
+
+from actors.actor import Move, Turn
+from actors.geometry import Pose, wrap_deg
+from actors.messages import Arrived
+from actors.ports import Reply
+from twin.devices.axis import Axis
+from twin.runtime.clock import Clock
+from twin.scenario.devices import Head
+
+_ZOOM_RAMP_S = 0.1  # assumed
+
+
+class SimulatedHead:
+    """A target beyond an end stop ends at the stop. The zoom moves evenly in its logarithm."""
+
+    def __init__(self, clock: Clock, settings: Head, start: Pose) -> None:
+        self._clock, self._settings = clock, settings
+        self._zoom_speed = max(math.log(settings.max_zoom), 1e-6) / settings.zoom_time
+        self._pan = Axis(start.pan_deg, settings.acceleration_deg_s2)
+        self._tilt = Axis(start.tilt_deg, settings.acceleration_deg_s2)
+        self._zoom = Axis(math.log(start.zoom), self._zoom_speed / _ZOOM_RAMP_S)
+        self._commands = 0
+        self._moved_s = self._moving_from_s = 0.0
+        self._rests_s = [0.0, 0.0, 0.0]
+
+    def pose_at(self, time_s: float) -> Pose:
+        return Pose(wrap_deg(self._pan.at(time_s)[0]), self._tilt.at(time_s)[0], math.exp(self._zoom.at(time_s)[0]))
+
+    def command(self, command: Move | Turn, reply: Reply) -> None:
+        settings, start_s = self._settings, self._clock.now_s + self._settings.delay
+        self._moved_s, self._moving_from_s = self.moving_s(start_s), start_s
+        self._commands += 1
+        low, high = settings.pan_limits_deg or (-math.inf, math.inf)
+        speed = min(abs(command.speed_deg_s or settings.speed_deg_s), settings.speed_deg_s)
+        if isinstance(command, Turn):
+            pan, velocity = self._pan.at(start_s)
+            halt = pan + velocity * abs(velocity) / (2 * settings.acceleration_deg_s2)
+            target = math.copysign(math.inf, command.speed_deg_s) if command.speed_deg_s else halt
+            self._rests_s[0] = self._pan.go_to(start_s, min(max(target, low), high), speed)
+            return
+        tilt = min(max(command.pose.tilt_deg, settings.tilt_limits_deg[0]), settings.tilt_limits_deg[1])
+        zoom = min(max(command.pose.zoom, 1), settings.max_zoom)
+        self._rests_s = [
+            self._pan.go_to(start_s, min(max(self._pan_target(command.pose.pan_deg, start_s), low), high), speed),
+            self._tilt.go_to(start_s, tilt, speed),
+            self._zoom.go_to(start_s, math.log(zoom), self._zoom_speed),
+        ]
+        self._clock.after(max(self._rests_s) - self._clock.now_s, self._arrive, self._commands, reply)
+
+    def moving_s(self, until_s: float) -> float:
+        """How long any motor has run."""
+        return self._moved_s + max(0.0, min(max(self._rests_s), until_s) - self._moving_from_s)
+
+    def _pan_target(self, pan_deg: float, start_s: float) -> float:
+        """An endless head takes the short way round. One with stops takes the same bearing between them."""
+        if limits := self._settings.pan_limits_deg:
+            middle = sum(limits) / 2
+            return pan_deg if limits[0] <= pan_deg <= limits[1] else middle + wrap_deg(pan_deg - middle)
+        present = self._pan.at(start_s)[0]
+        return present + wrap_deg(pan_deg - present)
+
+    def _arrive(self, command_number: int, reply: Reply) -> None:
+        if command_number == self._commands:
+            reply(Arrived(self.pose_at(self._clock.now_s + 1e-9)))

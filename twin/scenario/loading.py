@@ -1,0 +1,104 @@
+"""Gets a scenario from a built-in name, a TOML file or a Python script, and changes single keys of it."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from actors.errors import InputError
+from actors.settings import Settings
+from twin.plugins import registered, run_script
+from twin.scenario.mistakes import explain
+from twin.scenario.scenario import Scenario
+from twin.tables import read_text
+
+_Settings = TypeVar("_Settings", bound=Settings)
+
+
+def load(source: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario:
+    """`changes` maps dotted keys, such as "nodes.gate.radio.sf", to values."""
+    path, built_in = Path(source), registered("scenarios")
+    if str(source) in built_in and not path.is_file():
+        scenario: Scenario = built_in[str(source)].load()
+    elif not path.is_file():
+        raise InputError(f"there is no scenario {source}: give a .toml or .py file, or one of {', '.join(built_in)}")
+    else:
+        scenario = _from_script(path) if path.suffix.lower() == ".py" else _from_toml(path)
+        if "name" not in scenario.model_fields_set:
+            scenario = scenario.model_copy(update={"name": path.stem[:60]})
+    return changed(scenario, changes or {})
+
+
+def _from_toml(path: Path) -> Scenario:
+    try:
+        return Scenario.model_validate(tomllib.loads(read_text(path)), context={"folder": path.parent})
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct that line; text needs straight quotes") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error, Scenario)}") from None
+
+
+def _from_script(path: Path) -> Scenario:
+    """The script's `scenario`, or else its one Scenario, whether named or only passed to `run`."""
+    try:
+        names = run_script(path)
+    except ValidationError as error:
+        model = next((model for model in _all_settings(Settings) if model.__name__ == error.title), None)
+        raise InputError(f"{path}: {error.title}: {explain(error, model)}") from None
+    values = [names["scenario"]] if "scenario" in names else names.values()
+    found = [value for value in (getattr(v, "scenario", v) for v in values) if isinstance(value, Scenario)]
+    if not found or any(other != found[0] for other in found):
+        raise InputError(f"{path} holds {'several scenarios' if found else 'no scenario'}: assign one to `scenario`")
+    return found[0]
+
+
+def _all_settings(base: type[Settings]) -> list[type[Settings]]:
+    return [model for child in base.__subclasses__() for model in (child, *_all_settings(child))]
+
+
+def read_changes(assignments: list[str]) -> dict[str, Any]:
+    """Each is key=value. A value is TOML, or else plain text."""
+    changes = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"--set {assignment}: write key=value, such as --set nodes.gate.radio.sf=10")
+        try:
+            changes[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            changes[key.strip()] = text.strip()
+    return changes
+
+
+def changed(settings: _Settings, changes: Mapping[str, Any]) -> _Settings:
+    """A checked copy. In a list, a step of a key is an item's name, its index from 0, or * for all."""
+    if not changes:
+        return settings
+    tree = settings.model_dump(exclude_unset=True)
+    if isinstance(settings, Scenario):
+        tree["nodes"] = [node.model_dump(exclude_unset=True) | {"name": node.name} for node in settings.nodes]
+    for key, value in changes.items():
+        tree = _with_value(tree, key.replace("[", ".").replace("]", "").split("."), value, key)
+    try:
+        return type(settings).model_validate(tree)
+    except ValidationError as error:
+        raise InputError(f"after setting {', '.join(changes)}: {explain(error, type(settings))}") from None
+
+
+def _with_value(branch: Any, steps: list[str], value: Any, key: str) -> Any:
+    if not steps:
+        return value
+    step, *rest = steps
+    if isinstance(branch, dict):
+        return branch | {step: _with_value(branch.get(step, {}), rest, value, key)}
+    if not isinstance(branch, list | tuple):
+        raise InputError(f"{key}: there is no `{step}` inside a single value: shorten the key")
+    names = [item.get("name", str(n)) if isinstance(item, dict) else str(n) for n, item in enumerate(branch)]
+    chosen = [n for n, name in enumerate(names) if step in (name, "*")] or [
+        n for n in range(len(names)) if step == str(n)
+    ]
+    if not chosen:
+        raise InputError(f"{key}: there is no `{step}` here: use one of {', '.join([*names[:10], '*'])}")
+    return [_with_value(item, rest, value, key) if n in chosen else item for n, item in enumerate(branch)]

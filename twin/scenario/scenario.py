@@ -1,0 +1,83 @@
+"""A whole scenario. The same schema serves TOML and Python."""
+
+from collections import Counter
+from datetime import date, datetime, time
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from actors.schedule import Location
+from actors.settings import Name, Seconds, Settings
+from actors.zone import Zone
+from twin.scenario.devices import Channel, Gateway
+from twin.scenario.node import Node
+from twin.scenario.people import Person
+from twin.scenario.site import Site
+
+FORMAT = 1
+_EQUINOX = date(2025, 3, 20)  # a day of average length everywhere
+
+
+class Scenario(Settings):
+    """With no `duration`, a run lasts until half a minute after the last person has left."""
+
+    format: int = FORMAT
+    name: Name = "scenario"
+    seed: int = Field(0, ge=0)
+    duration: Annotated[Seconds, Field(gt=0)] | None = None
+    start_time: datetime = datetime.combine(_EQUINOX, time(12))
+    pacing: Literal["simulated", "stepped", "wall"] = "simulated"
+    location: Location = Location()
+    site: Site = Site()
+    zones: Annotated[tuple[Zone, ...], Field(max_length=250)] = ()
+    nodes: Annotated[tuple[Node, ...], Field(min_length=1, max_length=1000)] = (Node(),)
+    gateway: Gateway = Gateway()
+    channel: Channel = Channel()
+    people: Annotated[tuple[Person, ...], Field(max_length=100_000)] = ()
+
+    @property
+    def start_moment(self) -> datetime:
+        """`start_time` in the site's time zone."""
+        zone = self.location.zone
+        return self.start_time.astimezone(zone) if self.start_time.tzinfo else self.start_time.replace(tzinfo=zone)
+
+    @field_validator("format")
+    @classmethod
+    def _readable_format(cls, version: int) -> int:
+        if version != FORMAT:
+            raise ValueError(f"this ptz-twin reads format {FORMAT}, not {version}: upgrade it to open the file")
+        return version
+
+    @field_validator("start_time", mode="before")
+    @classmethod
+    def _time_of_day(cls, value: Any) -> Any:
+        try:
+            if isinstance(value, str):
+                value = datetime.fromisoformat(value) if "-" in value[:8] else time.fromisoformat(value.zfill(5))
+            if isinstance(value, time):
+                return datetime.combine(_EQUINOX, value)
+            if isinstance(value, date):
+                return value if isinstance(value, datetime) else datetime.combine(value, time(12))
+        except ValueError:
+            pass
+        raise ValueError(f'"{value}" is no time: write one such as "02:00" or "2025-11-03 02:00"')
+
+    @field_validator("nodes")
+    @classmethod
+    def _number_the_unnamed(cls, nodes: tuple[Node, ...]) -> tuple[Node, ...]:
+        return tuple(
+            node if "name" in node.model_fields_set or len(nodes) == 1 else node.model_copy(update={"name": f"node{n}"})
+            for n, node in enumerate(nodes, 1)
+        )
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        for key, names in (("nodes", [n.name for n in self.nodes]), ("zones", [z.name for z in self.zones])):
+            if repeated := [name for name, count in Counter(names).items() if count > 1]:
+                raise ValueError(f'two `{key}` are named "{repeated[0]}": rename one')
+        if len(regions := sorted({node.radio.region for node in self.nodes})) > 1:
+            raise ValueError(f"the nodes use {' and '.join(regions)}, and one gateway serves one `radio.region`")
+        for zone in self.zones:
+            if zone.units == "px" and (len(self.nodes) > 1 or self.nodes[0].patrol.kind != "fixed"):
+                raise ValueError(f'zone "{zone.name}" is in pixels, which needs one fixed node: draw it in metres')
+        return self

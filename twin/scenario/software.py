@@ -1,0 +1,126 @@
+"""The settings of what runs on a node."""
+
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from actors.behaviours.example import Example
+from actors.geometry import Pose
+from actors.settings import Seconds, Settings, beside_site_file
+from twin.plugins import registered
+
+Pan = Annotated[float, Field(ge=-360, le=360)]
+Tilt = Annotated[float, Field(ge=-90, le=90)]
+
+
+class Part(Settings):
+    """A part that the user may replace: `kind` is a built-in name, "file.py:Class" or "module:Class".
+
+    `options` become the keyword arguments of the user's class.
+    """
+
+    group: ClassVar[str]
+    built_in: ClassVar[tuple[str, ...]] = ()
+
+    kind: str
+    options: dict[str, Any] = Field(default_factory=dict)
+
+    @field_validator("kind")
+    @classmethod
+    def _can_be_found(cls, kind: str, info: ValidationInfo) -> str:
+        source, _, name = kind.rpartition(":")
+        if source.endswith(".py"):
+            if not (path := beside_site_file(Path(source), info)).is_file():
+                raise ValueError(f"there is no file {path}: check the path, which starts at the site file's folder")
+            return f"{path}:{name}"
+        if not source and kind not in cls.built_in and kind not in registered(cls.group):
+            choices = [*cls.built_in, *registered(cls.group), "your_file.py:Class"]
+            raise ValueError(f'"{kind}" is not known: use {" or ".join(f"{choice!r}" for choice in choices)}')
+        return kind
+
+    @model_validator(mode="after")
+    def _options_have_a_taker(self) -> Self:
+        if self.options and self.kind in self.built_in:
+            raise ValueError(f'"{self.kind}" is built in and takes no `options`: remove them')
+        return self
+
+
+def _model_name(name: str, info: ValidationInfo) -> str:
+    """A file beside the site file, if there is one; else a built-in or a hub name, for the loader to judge."""
+    path = beside_site_file(Path(name), info)
+    return str(path) if name not in ("builtin", "none") and path.is_file() else name
+
+
+class Patrol(Part):
+    """A sweep goes round and round, or to and fro if `between_deg` or the head's end stops bound it."""
+
+    group = "patrols"
+    built_in = ("fixed", "sweep")
+
+    kind: str = "fixed"
+    pan_deg: Pan = 0
+    tilt_deg: Tilt = -18
+    zoom: float = Field(1, ge=1, le=100)
+    speed_deg_s: float = Field(16, gt=0, le=1000)
+    between_deg: tuple[Pan, Pan] | None = None
+
+    @property
+    def pose(self) -> Pose:
+        return Pose(self.pan_deg, self.tilt_deg, self.zoom)
+
+    @model_validator(mode="after")
+    def _sweep_has_two_ends(self) -> Self:
+        if self.between_deg and abs(self.between_deg[0] - self.between_deg[1]) < 1:
+            raise ValueError('the ends of `between_deg` are less than 1° apart: part them, or use kind = "fixed"')
+        return self
+
+
+class Detector(Part):
+    group = "detectors"
+    built_in = ("onnx",)
+
+    kind: str = "onnx"
+    model: str = "builtin"
+    max_fps: float = Field(8, ge=0.01, le=120)
+    skip_still: bool = True
+    look_closer: bool = True
+    nms_overlap: float = Field(0.5, gt=0, le=1)
+    threads: int = Field(1, ge=1, le=64)
+
+    _find_model = field_validator("model")(_model_name)
+
+
+class Appearance(Settings):
+    model: str = "builtin"
+
+    _find_model = field_validator("model")(_model_name)
+
+
+class Tracker(Part):
+    group = "trackers"
+    built_in = ("site", "paper")
+
+    kind: str = "site"
+    max_cosine_distance: float = Field(0.9, gt=0, le=2)
+
+
+class CustomBehaviour(Part):
+    group = "behaviours"
+
+
+Rule = Literal["loitering", "running", "circling", "fence_jump", "gathering", "dispersion"]
+
+
+class Behaviours(Settings):
+    """With method "paper", running and fence jumps are judged in the image, against their averages."""
+
+    method: Literal["site", "paper"] = "site"
+    off: tuple[Rule, ...] = ()
+    loitering_after: Annotated[Seconds, Field(ge=1)] = 20
+    running_m_s: float = Field(2.5, gt=0, le=20)
+    circling_laps: float = Field(1.0, ge=0.75, le=5)
+    jump_lift_m: float = Field(0.7, gt=0, le=5)
+    crowd: int = Field(4, ge=3, le=50)
+    examples: Annotated[tuple[Example, ...], Field(max_length=50)] = ()
+    custom: Annotated[tuple[CustomBehaviour, ...], Field(max_length=50)] = ()

@@ -1,0 +1,1 @@
+"""Judges a run against the ground truth, which nothing else may see."""

@@ -1,0 +1,60 @@
+"""`learn`: what is usual in one fixed view, from ordinary footage."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from actors.errors import InputError
+from actors.usual.learning import Learner
+from twin.assembly import detector_of
+from twin.output.folder import staged_file
+from twin.runtime.station import Progress
+from twin.scenario.loading import changed
+from twin.scenario.node import Node
+from twin.watching.sources import open_footage
+
+
+def learn(
+    videos: Sequence[str | Path],
+    out: str | Path,
+    *,
+    changes: Mapping[str, Any] | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> int:
+    """Each of `videos` is a file or folder, or a stretch of one in frames, as in "yard.mp4@1-900".
+
+    Returns how many frames were learned from.
+    """
+    node = changed(Node(), changes or {})
+    stretches = [(open_footage(path, node.camera.fps), path, *frames) for path, *frames in map(_stretch, videos)]
+    total = sum(max(min(last, footage.length or math.inf) - first + 1, 0) for footage, _, first, last in stretches)
+    detector, learner, done = detector_of(node), Learner(), 0
+    with staged_file(Path(out), overwrite=overwrite) as place:
+        for footage, path, first, last in stretches:
+            before = done
+            for picture in footage.pictures(1):
+                if picture.number > last:
+                    break
+                if picture.number >= first:
+                    learner.add(picture.image, picture.time_s, detector.detect(picture.image))
+                    done += 1
+                    if progress:
+                        progress(done, total if total < math.inf else None)
+            if done == before:
+                raise InputError(f"{path} ends before frame {first:.0f}: give a stretch within it")
+            learner.cut()
+        place.write_bytes(learner.finish().to_bytes())
+    return done
+
+
+def _stretch(video: str | Path) -> tuple[Path, float, float]:
+    match = re.fullmatch(r"(.+)@(\d+)-(\d*)", str(video))
+    if not match or Path(video).exists():
+        return Path(video), 1, math.inf
+    first, last = int(match[2]), float(match[3] or math.inf)
+    if not 1 <= first <= last:
+        raise InputError(f"{video}: a stretch is FIRST-LAST in frames, which count from 1, as in yard.mp4@1-900")
+    return Path(match[1]), first, last

@@ -1,0 +1,40 @@
+"""Which node's settings apply to a source, and what that node knows."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from actors.errors import InputError
+from twin.assembly import Knowledge
+from twin.scenario.loading import changed, load
+from twin.scenario.node import Node
+from twin.scenario.scenario import Scenario
+
+
+def choose_node(
+    site: Scenario | str | Path | None, name: str | None, changes: Mapping[str, Any]
+) -> tuple[Scenario, Node, Knowledge]:
+    """A change is to the node, as in "detector.skip_still", unless its key is the site's, as in "zones"."""
+    scenario = Scenario() if site is None else site if isinstance(site, Scenario) else load(site)
+    names = [node.name for node in scenario.nodes]
+    if name not in names and (name is not None or len(names) > 1):
+        if site is None:
+            raise InputError(f"--node {name} names a node of a site file: give that file with --site")
+        raise InputError(f"say which node saw this: give --node with one of {', '.join(names)}")
+    index = names.index(name) if name else 0
+    for_site = {key: value for key, value in changes.items() if key.partition(".")[0] in Scenario.model_fields}
+    scenario = changed(scenario, for_site)
+    node = changed(scenario.nodes[index], {key: value for key, value in changes.items() if key not in for_site})
+    location = scenario.location if scenario.location.model_fields_set & {"latitude_deg", "longitude_deg"} else None
+    mounted = "at" in node.model_fields_set and node.patrol.kind == "fixed"
+    return scenario, node, Knowledge(scenario.zones, location, mount_known=mounted)
+
+
+def require_ground(node: Node, known: Knowledge) -> None:
+    """A zone in metres cannot be found in a picture whose place in the site is unknown."""
+    for zone in known.zones:
+        if zone.units == "m" and not (known.mount_known or node.landmarks):
+            raise InputError(
+                f'zone "{zone.name}" is in metres, but this view is not placed in the site: give the node `at` and a '
+                'fixed `patrol`, or `landmarks`; or draw the zone with units = "px"'
+            )
