@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
@@ -47,7 +48,7 @@ def _maps_facing_north(view: View, shape: tuple[int, int]) -> Maps:
     return columns, rows
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _arctan2(y: float, x: float) -> float:
     """Abramowitz and Stegun's 4.4.49, good to 2e-8. Unlike the C library's, it compiles to vector instructions."""
     ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)

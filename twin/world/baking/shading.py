@@ -7,6 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
@@ -98,7 +99,7 @@ def _shadow_map(corners: Floats, height_m: float, radius_m: float) -> tuple[NDAr
     return Rasteriser(seen).cast(angles_rad, -angles_rad).nearness, np.c_[axes, origin], step_rad
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _sample(atlas: Atlas, index: int, u: float, v: float, texels: float) -> tuple[float, float, float]:
     """A texture's mean colour over a spot so many texels wide, from 0 to 255."""
     level = min(int(math.log2(max(1.4 * texels, 1.0))), _LEVELS - 1)
@@ -116,12 +117,13 @@ def _sample(atlas: Atlas, index: int, u: float, v: float, texels: float) -> tupl
     return blue, green, red
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _apply(matrix: Floats, row: int, x: float, y: float, z: float) -> float:
-    return float(matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3])
+    value: float = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
+    return value
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _sunlit(shadows: tuple[NDArray[np.float32], Floats, float], x: float, y: float, z: float) -> float:
     nearness, matrix, step_rad = shadows
     right, forward, up = _apply(matrix, 0, x, y, z), _apply(matrix, 1, x, y, z), _apply(matrix, 2, x, y, z)
@@ -151,7 +153,6 @@ def _shade(
     colour: NDArray[np.uint8],
 ) -> None:
     lift_m = 2 * shadows[2] * _SUN_AWAY_M  # Off the surface, so that it does not shadow itself.
-    patches_index = faces.texture[0] * 0  # Not a literal, for which numba would compile `_sample` a second time.
     latest, total = np.zeros(4), np.zeros(4)
     for column in range(colour.shape[0]):
         for row in range(colour.shape[1]):
@@ -172,7 +173,7 @@ def _shade(
                     u, v = _apply(paint, 3, x, y, z), _apply(paint, 4, x, y, z)
                     albedo = _sample(atlas, index, u, v, spot_m * faces.texels_per_m[face])
                     u, v = (x + patches[0] + z) / patches[2], (y + patches[1] + z) / patches[2]
-                    patch = _sample(atlas, patches_index, u, v, spot_m * atlas.sides[0, 0] / patches[2])
+                    patch = _sample(atlas, 0, u, v, spot_m * atlas.sides[0, 0] / patches[2])
                     sun = max(east * light[2, 0] + north * light[2, 1] + up * light[2, 2], 0.0)
                     lit = _sunlit(shadows, x + east * lift_m, y + north * lift_m, z + up * lift_m)
                     haze = range_m / (range_m + HAZE_M)

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from actors.arrays import Floats, Image
@@ -22,7 +23,7 @@ _SHADOW_DEPTH, _CONTACT_DEPTH = 0.38, 0.22  # How much of the ground's light eac
 _PENUMBRA_M, _CONTACT_M = 0.14, 0.38
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
+@register_jitable(fastmath=True, error_model="numpy", forceinline=True)
 def _in_sight(depth: Layers, column: float, row: float, range_m: float) -> tuple[float, float]:
     """The share of a pixel that no solid thing hides at this range, and the share that a fence's bars cover."""
     solid, fence, bars, metres = depth
@@ -40,7 +41,7 @@ def _in_sight(depth: Layers, column: float, row: float, range_m: float) -> tuple
     return clear, barred
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def _along(x: float, y: float, step_x: float, step_y: float) -> float:
     """The share of a step from the origin that comes nearest to (x, y)."""
     return min(max((x * step_x + y * step_y) / (step_x * step_x + step_y * step_y + 1e-9), 0.0), 1.0)
