@@ -7,27 +7,30 @@ import numpy as np
 from actors.arrays import Floats
 from actors.geometry import Box
 from actors.usual.model import Usual
-from actors.usual.movement import Movement
-from actors.usual.observer import POINTS_PER_THING
+from actors.usual.movement import SETTLED_S, Movement
 from actors.usual.people import People
 
-ALERT_PACES = 1.6
-CROWD_PACES = 1.6
-"""One thing, or each of a crowd, must go this many times the usual pace."""
+# Levels in paces were chosen on the UCSD and UMN clips; the others are assumptions.
+ALERT_PACES = 1.5
+"""One thing must go this many times the usual pace. Walkers seldom reach 1.4, and cyclists ride at 1.6 to 3."""
+CROWD_PACES = 1.25
+"""So must the median of all that moves. It stays under 1 on a walkway with bikes, and passes 1.5 in an escape."""
 ALERT_HEIGHTS_S = 1.7
 CROWD_HEIGHTS_S = 1.3
 """The same without a learned view: 2.9 m/s and 2.2 m/s for someone 1.7 m tall. Few people walk at 2 m/s."""
 CROWD = 3
-"""The fewest who make a crowd."""
-THING_HEIGHTS = 0.5
+"""So many people must go that fast."""
+POINTS_PER_THING = 4
+"""Fewer points that agree may be a swinging foot or a mismatch."""
+THING_HEIGHTS = 0.4
 APART_HEIGHTS = 1.2
 """Points within the first distance are one thing; points beyond the second are another. In body heights."""
 DOUBT_S = 0.05
 """A speed measured over a short span is discounted, as if it had taken this much longer."""
-SETTLED_S = 0.28
-FASTEST_POINTS = 80
-"""Only so many are grouped, which bounds the cost."""
-SQUAT_SPREADS = 2.0
+FASTEST_POINTS = 48
+"""Only so many are grouped into things, which bounds the cost."""
+SQUAT_SPREADS = 1.7
+"""At this many standard deviations too wide and too short, the cue reaches its ceiling."""
 SQUAT_CEILING = 0.95
 """Build alone never warrants an alert: a wheelchair, a pram or someone who crouches is no incident."""
 
@@ -43,34 +46,33 @@ NOTHING = Cue(0.0)
 
 
 def haste_in_view(movement: Movement, usual: Usual) -> tuple[Cue, Cue]:
-    """The fastest thing and the fastest crowd, each against the pace at its own place and heading.
+    """The fastest thing and the crowd as a whole, each point against the pace at its own place and heading.
 
-    A thing goes as fast as the slowest of its `POINTS_PER_THING` fastest points, and a crowd as its slowest member.
+    A thing goes as fast as the slowest of its `POINTS_PER_THING` fastest points. There is a crowd if as many
+    points move well apart from it.
     """
-    paces = movement.speed_px_s / usual.pace_px_s(movement) * movement.span_s / (movement.span_s + DOUBT_S)
-    paces *= movement.span_s >= min(SETTLED_S, movement.span_s.max(initial=0))
-    order = np.argsort(-paces, kind="stable")[:FASTEST_POINTS]
-    at_px = movement.at_px[order]
-    height_px = usual.build.height_at(at_px)[:, None]
-    x, y = at_px.T.astype(np.float32)
-    apart = ((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2) / (height_px**2).astype(np.float32)
-    ranks = (apart < THING_HEIGHTS**2).cumsum(axis=1, dtype=np.int16)
-    last = (ranks < POINTS_PER_THING).sum(axis=1)  # for each point, the neighbour that completes a thing around it
-
-    things: list[int] = []
-    while len(things) < CROWD and last.min(initial=len(order)) < len(order):
-        things.append(int(last.argmin()))
-        speed = paces[order[last[things[-1]]]]
-        if len(things) == 1:
-            alone = speed
-        last[apart[things[-1]] < APART_HEIGHTS**2] = len(order)
-    if not things:
+    movement = movement.settled(min(SETTLED_S, movement.span_s.max(initial=0)))
+    if len(movement.span_s) < POINTS_PER_THING:
         return NOTHING, NOTHING
-    sizes_px = height_px[things] * (2 * THING_HEIGHTS, 1)
-    fastest = Cue(float(alone) / ALERT_PACES, _around(at_px[things[:1]], sizes_px[:1]))
-    if len(things) < CROWD:
-        return fastest, NOTHING
-    return fastest, Cue(float(speed) / CROWD_PACES, _around(at_px[things], sizes_px))
+    paces = movement.speed_px_s / usual.pace_px_s(movement) * movement.span_s / (movement.span_s + DOUBT_S)
+    order = np.argsort(-paces, kind="stable")
+    paces, at_px = paces[order], movement.at_px[order]
+
+    x, y = at_px[:FASTEST_POINTS].T
+    height_px = usual.build.height_at(at_px[:FASTEST_POINTS])
+    near = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 < (THING_HEIGHTS * height_px[:, None]) ** 2
+    slowest = (near.cumsum(axis=1) < POINTS_PER_THING).sum(axis=1)
+    middle = int(slowest.argmin())
+    if slowest[middle] == len(x):
+        return NOTHING, NOTHING
+    size_px = height_px[middle] * np.array([2 * THING_HEIGHTS, 1])
+    thing = Cue(float(paces[slowest[middle]]) / ALERT_PACES, _around(at_px[[middle]], size_px))
+
+    apart = np.hypot(*(at_px - at_px[middle]).T) > APART_HEIGHTS * height_px[middle]
+    if np.count_nonzero(apart) < POINTS_PER_THING:
+        return thing, NOTHING
+    half = len(paces) // 2
+    return thing, Cue(float(paces[half]) / CROWD_PACES, _around(at_px[:half], size_px / 2))
 
 
 def haste_of_people(people: People) -> tuple[Cue, Cue]:

@@ -9,11 +9,11 @@ from actors.arrays import Floats
 from actors.usual.model import GRID, Build
 from actors.usual.movement import Size
 
-BRISK = 0.85
+BRISK = 0.9
 """The quantile of speed that is the pace. A higher one would be moved by a little unusual footage."""
 SHARING_CELLS = (1.5, 1.5, 0.6)
 """The Gaussian over which neighbouring rows, columns and headings share their evidence."""
-PRIOR_POINT_S = 1.0
+PRIOR_POINT_S = 4.0
 """A cell with this much evidence, in seconds of one point, trusts it as much as the trend over the whole view."""
 DOUBT = 0.25
 DOUBT_POINT_S = 0.3
@@ -54,7 +54,7 @@ def fit_log_pace(on_people: Floats, elsewhere: Floats, build: Build, size: Size)
     if len(on_people) >= FEWEST_POINTS:
         # A corner where people linger yields most of the points, and must not decide for the whole view.
         _, cell, counts = np.unique(_cells(on_people, size), return_inverse=True, return_counts=True)
-        weights = _quantile_regression(_terms(on_people, size), on_people[:, 3], counts[cell] ** -0.5, BRISK)
+        weights = _quantile_regression(_terms(on_people, size), on_people[:, 3], counts[cell].astype(np.float64) ** -0.5, BRISK)
         trend = _terms(centres, size) @ weights
         residuals = [rows[:, 3] - _terms(rows, size) @ weights for rows in (on_people, elsewhere)]
     else:
@@ -62,7 +62,7 @@ def fit_log_pace(on_people: Floats, elsewhere: Floats, build: Build, size: Size)
         residuals = [rows[:, 3] - np.log(WALK_HEIGHTS_S * build.height_at(rows)) for rows in (on_people, elsewhere)]
 
     people, others = _histograms(on_people, residuals[0], size), _histograms(elsewhere, residuals[1], size)
-    prior = np.exp(-0.5 * ((np.arange(_BINS) + 0.5 - _BINS / 2) * _BIN / 0.3 + 1.04) ** 2)  # its BRISK quantile is 0
+    prior = np.exp(-0.5 * ((np.arange(_BINS) + 0.5 - _BINS / 2) * _BIN / 0.3 + 1.28) ** 2)  # its BRISK quantile is 0
     prior *= PRIOR_POINT_S / prior.sum()
     departure = np.maximum(_quantile(people + prior), _quantile(people + others + prior))
     doubt = DOUBT * DOUBT_POINT_S / (DOUBT_POINT_S + people.sum(axis=-1))
@@ -103,8 +103,10 @@ def _histograms(rows: Floats, residuals: Floats, size: Size) -> Floats:
     """For each cell, the point-seconds in and around it at each log speed about the trend."""
     bins = (residuals / _BIN + _BINS / 2).clip(0, _BINS - 1).astype(int)
     counts = np.bincount(_cells(rows, size) * _BINS + bins, rows[:, 4], math.prod(GRID) * _BINS).astype(float)
-    edges = ["nearest", "nearest", "wrap", "nearest"]
-    return np.asarray(gaussian_filter(counts.reshape(*GRID, _BINS), (*SHARING_CELLS, 0), mode=edges), float)
+    shared: Floats = gaussian_filter(
+        counts.reshape(*GRID, _BINS), (*SHARING_CELLS, 0), mode=("nearest", "nearest", "wrap", "nearest")
+    )
+    return shared
 
 
 def _quantile(histograms: Floats) -> Floats:

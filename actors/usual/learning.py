@@ -10,10 +10,6 @@ from actors.usual.movement import Size, working_size
 from actors.usual.observer import Observer, Step
 
 LEAST_FOOTAGE_S = 2.0
-SETTLED_S = 0.28
-"""A point followed for less time is left out: its speed is mostly a limb's."""
-SLOWEST_PX_S = 2.0
-"""A slower point has slipped onto the background."""
 PERSON_SCORE = 0.2
 CONFIDENT_SCORE = 0.4
 """Points within boxes of the first score are on people. Boxes of the second teach how large people are."""
@@ -86,14 +82,13 @@ class Learner:
         return Usual(self._size[0] / self._size[1], round(self._footage_s, 3), log_pace, build)
 
     def _add_movement(self, step: Step) -> None:
-        movement, speed_px_s = step.movement, step.movement.speed_px_s
-        moving = (movement.span_s >= SETTLED_S) & (speed_px_s > SLOWEST_PX_S)
-        log_speed, seconds = np.log(np.maximum(speed_px_s, SLOWEST_PX_S)), np.full(len(moving), step.duration_s)
+        movement = step.movement.settled()
+        log_speed, seconds = np.log(movement.speed_px_s), np.full(len(movement.span_s), step.duration_s)
         rows = np.column_stack((movement.midway_px, movement.heading_rad, log_speed, seconds))
         people = step.boxes[step.boxes[:, 4] >= PERSON_SCORE, None]
         on_people = ((movement.at_px >= people[..., :2]) & (movement.at_px <= people[..., 2:4])).all(axis=2).any(axis=0)
-        self._on_people.add(rows[moving & on_people])
-        self._elsewhere.add(rows[moving & ~on_people])
+        self._on_people.add(rows[on_people])
+        self._elsewhere.add(rows[~on_people])
 
     def _add_boxes(self, boxes: Floats, size: Size) -> None:
         uncut = (boxes[:, :2] > 2).all(axis=1) & (boxes[:, 2:4] < np.subtract(size, 2)).all(axis=1)

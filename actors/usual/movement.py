@@ -19,6 +19,10 @@ SHORTEST_STEP_S = 0.075
 """Frames that come sooner are skipped: a distant walker would move too little to measure."""
 LONGEST_STEP_S = 1.6
 """After a longer gap nothing can be recognised, and following starts afresh."""
+SETTLED_S = 0.28
+"""A point followed for less time is left out: its speed is mostly a limb's."""
+SLOWEST_PX_S = 2.0
+"""A slower point has slipped onto the background."""
 
 
 def working_size(aspect: float) -> Size:
@@ -56,6 +60,11 @@ class Movement:
     def midway_px(self) -> Floats:
         """Where each point was halfway through its span, which is the place that its velocity belongs to."""
         return self.at_px - self.velocity_px_s * self.span_s[:, None] / 2
+
+    def settled(self, least_s: float = SETTLED_S) -> "Movement":
+        """The points that really move, and have been followed for at least this long."""
+        rows = (self.span_s >= least_s) & (self.speed_px_s > SLOWEST_PX_S)
+        return Movement(self.at_px[rows], self.velocity_px_s[rows], self.span_s[rows])
 
 
 STILL = Movement(np.zeros((0, 2)), np.zeros((0, 2)), np.zeros(0))

@@ -11,11 +11,6 @@ from actors.usual.people import BoxTracker, People
 from actors.usual.points import PointTracker
 from actors.vision.picture_motion import PictureMotion
 
-LONGEST_FLOW_STEP_S = 0.4
-"""Over a longer step optical flow loses whatever is fast, and people's boxes stand in for points."""
-POINTS_PER_THING = 4
-"""Fewer points that agree may be a swinging foot or a mismatch. A box stands for this many."""
-
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -51,26 +46,17 @@ class Observer:
         if not 0 < step_s <= LONGEST_STEP_S:
             step_s = 0.0
             self._people.forget()
+            if self._points is not None:
+                self._points.forget()
         if self._points is None:
             self._follow_camera(image, boxes)
         scaled = working_boxes(boxes, image, self.size)
         people = self._people.follow(scaled, time_s)
-        if self._points is None:
-            return Step(step_s, people.movement, people, scaled)
-
-        flows = 0 < step_s <= LONGEST_FLOW_STEP_S
-        if not flows:
-            self._points.forget()
-        points = self._points.follow(image, time_s)
-        return Step(step_s, points if flows else _as_points(people.movement), people, scaled)
+        movement = people.movement if self._points is None else self._points.follow(image, time_s)
+        return Step(step_s, movement, people, scaled)
 
     def _follow_camera(self, image: Image, boxes: Boxes) -> None:
         motion = self._camera.estimate(image, boxes)
         if motion is not None:
             scale = np.divide(self.size, image.shape[1::-1])
             self._people.move(motion * scale[:, None] / (*scale, 1))
-
-
-def _as_points(people: Movement) -> Movement:
-    rows = np.arange(len(people.span_s)).repeat(POINTS_PER_THING)
-    return Movement(people.at_px[rows], people.velocity_px_s[rows], people.span_s[rows])

@@ -73,7 +73,7 @@ class PointTracker:
         free = np.flatnonzero(peaks > threshold)
         room = MOST_POINTS - len(kept)
         if len(free) > room:
-            free = free[np.argsort(~peaks[free], kind="stable")[:room]]
+            free = free[np.argsort(-peaks[free].astype(int), kind="stable")[:room]]
 
         row, column = np.divmod(free, columns)
         cells = change.reshape(-1, CELL_PX, columns, CELL_PX)[row, :, column].reshape(-1, CELL_PX**2)
