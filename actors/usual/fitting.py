@@ -54,7 +54,9 @@ def fit_log_pace(on_people: Floats, elsewhere: Floats, build: Build, size: Size)
     if len(on_people) >= FEWEST_POINTS:
         # A corner where people linger yields most of the points, and must not decide for the whole view.
         _, cell, counts = np.unique(_cells(on_people, size), return_inverse=True, return_counts=True)
-        weights = _quantile_regression(_terms(on_people, size), on_people[:, 3], counts[cell].astype(np.float64) ** -0.5, BRISK)
+        weights = _quantile_regression(
+            _terms(on_people, size), on_people[:, 3], counts[cell].astype(np.float64) ** -0.5, BRISK
+        )
         trend = _terms(centres, size) @ weights
         residuals = [rows[:, 3] - _terms(rows, size) @ weights for rows in (on_people, elsewhere)]
     else:
