@@ -1,93 +1,122 @@
-"""People whom the camera has turned away from, kept in site metres until it finds them again."""
+"""People who are out of sight, kept in site metres until they are found again."""
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from actors.arrays import Floats
+from actors.arrays import Descriptors, Floats
 from actors.geometry import View
-from actors.tracking.gallery import Gallery
+from actors.tracking.assignment import assign
+from actors.tracking.gallery import DistanceScale, least_cosine_distances
+from actors.tracking.trail import Trail
 
-PERSON_HEIGHT_M = 1.7
 MOST_REMEMBERED = 256
-RANGE_ERROR = 0.08
-"""Of the range, when a box's height gives the scale. Assumed, from how much detectors' boxes vary in height."""
+STATURE_M = 1.7
+
+# All assumed.
 PLACE_ERROR_M = 0.4
+RANGE_ERROR = 0.08
+"""As a share of the range."""
 STANDING_M_S = 0.4
+"""The speed that a filter may read in someone who stands."""
 DRIFT_M_S = 0.03
+"""How fast someone who stays in one place strays from it."""
 VEER_M_S = 0.3
-WANDER_M_S = 0.25
+"""How fast someone who walks on strays from their predicted line."""
+WANDER_S = 4.0
+"""How long someone who wanders keeps one heading."""
 STRANGERS_PER_M2 = 3e-4
+"""For each absentee: the more people have passed lately, the likelier that the next is someone else."""
+COVER_S = 10.0
+"""How long someone who stands in view may stay hidden, by a van or a crowd, say."""
 
 
 @dataclass(frozen=True, slots=True)
-class Absentee:
-    identity: int
-    gallery: Gallery
-    seen_s: float
+class _Absentee:
+    trail: Trail
     left_s: float
     place_m: Floats
     velocity_m_s: Floats
+    hidden: bool
 
 
 class Absentees:
     """Time out of view is no evidence that someone has gone, so only `memory_s` and a full list forget them."""
 
-    def __init__(self, mount_height_m: float | None, memory_s: float) -> None:
-        self._mount_height_m, self._memory_s = mount_height_m, memory_s
-        self.people: deque[Absentee] = deque(maxlen=MOST_REMEMBERED)
+    def __init__(self, mount_height_m: float | None, memory_s: float, scale: DistanceScale) -> None:
+        self._mount_height_m, self._memory_s, self._scale = mount_height_m, memory_s, scale
+        self._people: deque[_Absentee] = deque(maxlen=MOST_REMEMBERED)
+        self.turned_s = -math.inf
+        """When the camera last turned or zoomed."""
 
-    def remember(
-        self, identity: int, gallery: Gallery, seen_s: float, now_s: float, view: View, box: Floats, rate: Floats
-    ) -> None:
+    def remember(self, trail: Trail, now_s: float, view: View, box: Floats, rate: Floats, *, hidden: bool) -> None:
+        """`box` is where they should be now. They are `hidden` if that is in view."""
+        self._forget_old(now_s)
         step_s = 0.1
         place, next_place = self._places(view, np.array([box, box + rate * step_s]))
-        self.people.append(Absentee(identity, gallery, seen_s, now_s, place, (next_place - place) / step_s))
+        self._people.append(_Absentee(trail, now_s, place, (next_place - place) / step_s, hidden))
 
-    def forget_old(self, now_s: float) -> None:
-        while self.people and now_s - self.people[0].left_s > self._memory_s:
-            self.people.popleft()
+    def forget_all(self) -> None:
+        self._people.clear()
 
-    def log_odds(self, now_s: float, view: View, boxes: Floats) -> Floats:
-        """For each absentee and box: that it is they rather than a stranger, going by place alone.
+    def recall(self, now_s: float, view: View, boxes: Floats, looks: Sequence[Descriptors | None]) -> dict[int, Trail]:
+        """Which of these newly found people are absentees, who are then absent no more."""
+        self._forget_old(now_s)
+        # Whoever walks out of a view that then stays put has left: the next to enter there is anyone.
+        people = [person for person in self._people if person.hidden or person.left_s <= self.turned_s]
+        if not people:
+            return {}
+        gain = _log_odds(people, now_s, self._places(view, boxes))
+        if described := {column: look for column, look in enumerate(looks) if look is not None}:
+            distances = least_cosine_distances([person.trail.gallery for person in people], list(described.values()))
+            gain[:, list(described)] += self._scale.evidence(distances)
+        found = {column: people[row].trail for row, column in assign(gain).items()}
+        back = {trail.identity for trail in found.values()}
+        self._people = deque((p for p in self._people if p.trail.identity not in back), MOST_REMEMBERED)
+        return found
 
-        They have stayed where they were, walked straight on, or wandered about.
-        """
-        places = self._places(view, boxes)
-        last = np.array([person.place_m for person in self.people])[:, None]
-        velocity = np.array([person.velocity_m_s for person in self.people])[:, None]
-        away_s = np.array([[now_s - person.left_s] for person in self.people])
-        speed = np.linalg.norm(velocity, axis=2)
-        standing = 0.1 + 0.7 * np.exp(-0.5 * (speed / STANDING_M_S) ** 2)
-        moving = (1 - standing) / 2
-        density = (
-            standing * _density(places, last, DRIFT_M_S * away_s)
-            + moving * _density(places, last + velocity * away_s[..., None], VEER_M_S * away_s)
-            + moving * _density(places, last, np.sqrt(away_s) * (0.5 + speed / 2))
-        )
-        odds: Floats = np.log(density / STRANGERS_PER_M2 + 1e-30)
-        return odds
+    def _forget_old(self, now_s: float) -> None:
+        while self._people and now_s - self._people[0].left_s > self._memory_s:
+            self._people.popleft()
 
     def _places(self, view: View, boxes: Floats) -> Floats:
-        """Metres east and north of the mount."""
-        feet = view.rays(boxes[:, :2] + boxes[:, 3:] * (0, 0.5))
-        heads = view.rays(boxes[:, :2] - boxes[:, 3:] * (0, 0.5))
-        reach = np.maximum(np.hypot(feet[:, 0], feet[:, 1]), 1e-6)
-        foot_slope = feet[:, 2] / reach
-        head_slope = heads[:, 2] / np.maximum(np.hypot(heads[:, 0], heads[:, 1]), 1e-6)
-        range_m = PERSON_HEIGHT_M / np.maximum(np.abs(head_slope - foot_slope), 1e-3)
-        if self._mount_height_m is not None:
-            on_ground_m = self._mount_height_m / np.maximum(-foot_slope, 1e-6)
-            range_m = np.where(foot_slope < -math.radians(2), on_ground_m, range_m)
-        places: Floats = feet[:, :2] * (range_m / reach)[:, None]
+        """Metres east and north of the mount: where the feet meet the ground, or else as far as the size says."""
+        half_height = boxes[:, 3:] * (0, 0.5)
+        rays = view.rays(np.array([boxes[:, :2] + half_height, boxes[:, :2] - half_height]))
+        feet, heads = rays / np.maximum(np.hypot(rays[..., :1], rays[..., 1:2]), 1e-6)
+        drop = -feet[:, 2]
+        range_m = STATURE_M / np.maximum(np.abs(heads[:, 2] + drop), 1e-3)
+        if self._mount_height_m is not None and self._mount_height_m > STATURE_M:
+            range_m = np.where(drop > 0.02, self._mount_height_m / np.maximum(drop, 0.02), range_m)
+        places: Floats = feet[:, :2] * range_m[:, None]
         return places
+
+
+def _log_odds(people: Sequence[_Absentee], now_s: float, places: Floats) -> Floats:
+    """That each place holds each absentee rather than a stranger. They have stayed, walked on, or wandered about."""
+    last = np.array([person.place_m for person in people])[:, None]
+    velocity = np.array([person.velocity_m_s for person in people])[:, None]
+    times = np.array([(now_s - p.left_s, now_s - p.trail.seen_s, p.hidden) for p in people])
+    away_s, unseen_s, hidden = times.T[..., None]
+    speed = np.hypot(velocity[..., 0], velocity[..., 1])
+    standing = 0.8 * np.exp(-0.5 * (speed / STANDING_M_S) ** 2)
+    # Someone who walked out of sight inside the picture may have gone through a door: only one who stood is expected.
+    stayed = np.where(hidden, standing * np.exp(-unseen_s / COVER_S), standing + 0.02)
+    moved = (1 - hidden) * (1 - stayed)
+    wander_m = np.maximum(speed, STANDING_M_S) * unseen_s / np.sqrt(1 + unseen_s / WANDER_S)
+    density = stayed * _density(places, last, DRIFT_M_S * unseen_s) + moved / 2 * (
+        _density(places, last + velocity * away_s[..., None], VEER_M_S * unseen_s) + _density(places, last, wander_m)
+    )
+    odds: Floats = np.log(density / (STRANGERS_PER_M2 * len(people)) + 1e-30)
+    return odds
 
 
 def _density(places: Floats, expected: Floats, spread_m: Floats) -> Floats:
     """A normal density on the ground, wider along the line of sight than across it."""
-    range_m = np.maximum(np.linalg.norm(places, axis=1), 1e-6)
+    range_m = np.maximum(np.hypot(places[:, 0], places[:, 1]), 1e-6)
     offset = places - expected
     along = (offset * places).sum(axis=2) / range_m
     across_variance = PLACE_ERROR_M**2 + spread_m**2

@@ -10,6 +10,11 @@ SLIP = 0.1
 """The share of a shift that may be wrong. Assumed: a head reports its pose late, and a moving camera sees parallax."""
 
 
+def is_still(picture_motion: Floats) -> bool:
+    """Whether a 2 x 3 map leaves every pixel where it was."""
+    return bool(picture_motion.tolist() == [[1, 0, 0], [0, 1, 0]])
+
+
 def carry_by_map(state: Floats, picture_motion: Floats) -> None:
     """Move filters of (x, y, width, height) by a 2 x 3 map of pixels."""
     (a, b, right), (c, d, down) = picture_motion.tolist()

@@ -1,5 +1,6 @@
 """What each person has looked like (Eq. 3), and what a cosine distance is worth as evidence."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,14 +9,16 @@ from actors.arrays import Descriptors, Floats
 
 STRONGEST_EVIDENCE = 6.0
 """In nats. Assumed: look-alikes and spoilt crops keep any descriptor from being surer than about 400 to 1."""
-
 PRIOR_SAMPLES = 3
+"""How many distances the first guess at their spread is worth: that it is half the gap between the two means."""
 LONGEST_AVERAGE = 200
-SLOPE = 1.0
+"""In distances. Older ones fade, so that the scale follows the light."""
+LEAST_STRANGER_DISTANCE = 0.3
+"""Assumed until two people have been seen together."""
 
 
 class Gallery:
-    """The latest descriptors of one person."""
+    """The latest descriptors of one person, the newest first."""
 
     __slots__ = ("_size", "descriptors")
 
@@ -31,9 +34,8 @@ class Gallery:
         self.descriptors = np.concatenate((descriptor.reshape(1, -1), older))
 
 
-def least_cosine_distances(galleries: Sequence[Gallery], descriptors: Descriptors) -> Floats:
+def least_cosine_distances(galleries: Sequence[Gallery], descriptors: Sequence[Descriptors]) -> Floats:
     """Eq. 3 for every gallery and descriptor. The row of an empty gallery is NaN."""
-    distances = np.full((len(galleries), len(descriptors)), np.nan)
     rows, starts, stack, start = [], [], [], 0
     for row, gallery in enumerate(galleries):
         if size := len(gallery.descriptors):
@@ -41,22 +43,31 @@ def least_cosine_distances(galleries: Sequence[Gallery], descriptors: Descriptor
             starts.append(start)
             stack.append(gallery.descriptors)
             start += size
+    distances = np.empty((len(galleries), len(descriptors)))
+    distances.fill(np.nan)
     if rows:
-        distances[rows] = 1 - np.maximum.reduceat(np.concatenate(stack) @ descriptors.T, starts)
+        cosines = np.concatenate(stack).dot(np.array(descriptors).reshape(len(descriptors), -1).T)
+        distances[rows] = 1 - np.maximum.reduceat(cosines, starts)
     return distances
 
 
 class _Moments:
     """A running mean and variance that slowly forget."""
 
+    __slots__ = ("count", "mean", "variance")
+
     def __init__(self) -> None:
         self.count, self.mean, self.variance = 0, 0.0, 0.0
 
-    def add(self, value: float) -> None:
-        self.count = min(self.count + 1, LONGEST_AVERAGE)
-        step = value - self.mean
-        self.mean += step / self.count
-        self.variance += (step * (value - self.mean) - self.variance) / self.count
+    def add(self, values: Sequence[float]) -> None:
+        count, mean, variance = self.count, self.mean, self.variance
+        for value in values:
+            if not math.isnan(value):
+                count += count < LONGEST_AVERAGE
+                step = value - mean
+                mean += step / count
+                variance += (step * (value - mean) - variance) / count
+        self.count, self.mean, self.variance = count, mean, variance
 
 
 class DistanceScale:
@@ -66,20 +77,23 @@ class DistanceScale:
     """
 
     def __init__(self) -> None:
-        self.same, self.different = _Moments(), _Moments()
+        self._same, self._different = _Moments(), _Moments()
+
+    def learn(self, own: float, others: Sequence[float]) -> None:
+        """Take one descriptor's distance to its own person, and to the others in the picture. NaN is unknown."""
+        self._same.add([own])
+        self._different.add(others)
 
     def evidence(self, distances: Floats) -> Floats:
         """The log-likelihood ratio of "the same person" to "someone else", taking both as equally wide normals."""
-        same, different = self.same, self.different
-        if not same.count and not different.count:
-            return np.zeros_like(distances)
-        near = same.mean if same.count else different.mean / 2
-        far = different.mean if different.count else max(2 * near, 0.3)
-        gap = max(far - near, 0.0)
+        same, different = self._same, self._different
+        far = different.mean if different.count else max(2 * same.mean, LEAST_STRANGER_DISTANCE)
+        near = same.mean if same.count else far / 2
+        gap = max(far - near, 0.0) if same.count or different.count else 0.0
         count = min(same.count, different.count)
-        variance = (count * (same.variance + different.variance) / 2 + PRIOR_SAMPLES * (gap / 2) ** 2) / (
-            count + PRIOR_SAMPLES
-        )
-        ratio = ((near + far) / 2 - distances) * (SLOPE * gap / (variance + 1e-4))
+        measured = (same.variance + different.variance) / 2
+        variance = (count * measured + PRIOR_SAMPLES * (gap / 2) ** 2) / (count + PRIOR_SAMPLES)
+        ratio = ((near + far) / 2 - distances) * (gap / (variance + 1e-6))
         ratio[np.isnan(ratio)] = 0.0
-        return ratio.clip(-STRONGEST_EVIDENCE, STRONGEST_EVIDENCE)
+        bounded: Floats = np.minimum(np.maximum(ratio, -STRONGEST_EVIDENCE), STRONGEST_EVIDENCE)
+        return bounded

@@ -36,21 +36,27 @@ class BoxFilters:
 
     def predict(self, elapsed_s: float, diffusion: Floats) -> None:
         """`diffusion` is the variance that each rate gains in a second."""
-        transition, noise = _step(round(elapsed_s, 6), self._persistence_s)
-        self.state = (transition @ self.state.reshape(5, -1)).reshape(self.state.shape) + noise * diffusion
+        transition, noise = _step(round(elapsed_s * 1e6) / 1e6, self._persistence_s)
+        self.state = transition.dot(self.state.reshape(5, -1)).reshape(self.state.shape) + noise * diffusion
+
+    def jolt(self, row: int, rate_variance: Floats, ago_s: float) -> None:
+        """Allow for a sudden change of one filter's rates, `ago_s` before now."""
+        self.state[VARIANCE:, row] += np.multiply.outer((ago_s**2, ago_s, 1.0), rate_variance)
 
     def correct(self, rows: ArrayLike, innovation: Floats, noise: Floats) -> Floats:
         """Fold in measurements of variance `noise`, and return by how much each still exceeds its estimate."""
         index = np.asarray(rows)
         state = self.state.take(index, axis=1)
-        spread = state[VARIANCE : COVARIANCE + 1]
-        gains = spread / (state[VARIANCE] + noise)
-        state[: RATE + 1] += gains * innovation
-        state[RATE_VARIANCE] -= gains[1] * state[COVARIANCE]
-        left = 1 - gains[0]
-        spread *= left
-        self.state[:, index] = state
+        mean, rate, variance, covariance, rate_variance = state[0], state[1], state[2], state[3], state[4]
+        total = variance + noise
+        left, rate_gain = noise / total, covariance / total
         residual: Floats = left * innovation
+        mean += innovation - residual
+        rate += rate_gain * innovation
+        rate_variance -= rate_gain * covariance
+        covariance *= left
+        variance *= left
+        self.state[:, index] = state
         return residual
 
 

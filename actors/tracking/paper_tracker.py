@@ -97,9 +97,9 @@ class PaperTracker:
         """What each pair saves against the dearest cost that Eq. 1 can give, or zero outside either gate."""
         motion = mahalanobis / MAHALANOBIS_GATE
         cosine = np.full_like(motion, np.nan)
-        if described := {column: found.ravel() for column, found in enumerate(descriptors) if found is not None}:
+        if described := {column: found for column, found in enumerate(descriptors) if found is not None}:
             galleries = [track.gallery for track in self._tracks]
-            cosine[:, list(described)] = least_cosine_distances(galleries, np.array(list(described.values())))
+            cosine[:, list(described)] = least_cosine_distances(galleries, list(described.values()))
         cost = np.where(np.isnan(cosine), motion, self._motion_weight * motion + (1 - self._motion_weight) * cosine)
         return np.where((motion > 1) | (cosine > self._max_cosine_distance), 0.0, 2 - cost)
 

@@ -1,217 +1,178 @@
 """The default tracker: Eq. 1-3 in real seconds, with the camera's own motion removed."""
 
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-
-import numpy as np
 
 from actors.arrays import Descriptors, Floats
 from actors.geometry import View
-from actors.tracking import motion_model as model
+from actors.tracking import motion_model
 from actors.tracking.absent import Absentees
-from actors.tracking.assignment import assign, close_calls
-from actors.tracking.camera_motion import carry_by_map, carry_by_pose
-from actors.tracking.gallery import DistanceScale, Gallery, least_cosine_distances
-from actors.tracking.kalman import MEAN, RATE, VARIANCE, BoxFilters
+from actors.tracking.assignment import close_calls
+from actors.tracking.boxes import CONFIDENT_SCORE, TO_CORNERS, FrameBoxes
+from actors.tracking.camera_motion import carry_by_map, carry_by_pose, is_still
+from actors.tracking.gallery import DistanceScale, least_cosine_distances
+from actors.tracking.kalman import MEAN, RATE, BoxFilters
+from actors.tracking.pairing import Pairing
 from actors.tracking.tracker import Match, Observation
+from actors.tracking.trail import Trail
 
-CONFIDENT = 0.45
-SURE = 0.65
-LOST_S = 5.0
-TENTATIVE_S = 1.0
-TENTATIVE_COST = 2.0
-MARGIN = 4.0
-REFRESH_S = 2.0
-GALLERY_SIZE = 10
+# All assumed.
+DOUBT_MARGIN = 5.0
+"""A match is in doubt unless motion alone favours it by this many nats, about 150 to 1."""
 MOST_DESCRIPTORS = 6
-MOVED = 0.5
-CROWDED = 0.3
-DUPLICATE = 0.7
-REPORT = 0.0
-
-
-@dataclass(slots=True)
-class _Track:
-    seen_s: float
-    identity: int = 0
-    gallery: Gallery = field(default_factory=lambda: Gallery(GALLERY_SIZE))
-    refresh_s: float = -math.inf
-
-
-@dataclass(slots=True)
-class _Frame:
-    """The work that `doubts` and `update` share."""
-
-    seen: Observation
-    rows: list[list[float]]
-    boxes: Floats
-    noise: Floats
-    innovation: Floats
-    gain: Floats
-    chosen: dict[int, int]
+"""For one frame. On a Pi they cost as much as two passes of the detector."""
+CLEAR_COVER = 0.3
+"""A crop that another box covers more than this shows two people, and stays out of the gallery."""
+DUPLICATE_COVER = 0.7
+"""A box that a better one covers more than this is a part of the same person."""
+SHORTEST_STEP_S = 1e-3
 
 
 class SiteTracker:
-    """Follows people through occlusions, pans, zooms and sweeps, and asks for appearance only when in doubt."""
+    """Follows people through occlusions, pans, zooms and sweeps, and asks for appearance only when in doubt.
 
-    def __init__(self, *, mount_height_m: float | None = None, memory_s: float = 60.0) -> None:
-        self._filters = BoxFilters(model.PERSISTENCE_S)
-        self._tracks: list[_Track] = []
-        self._absent = Absentees(mount_height_m, memory_s)
+    Someone the camera has turned away from is remembered for `memory_s`. `mount_height_m` places them better.
+    Something that has never moved counts as a person only if its boxes score `sure_score` on average.
+    """
+
+    def __init__(self, *, mount_height_m: float | None = None, memory_s: float = 90.0, sure_score: float = 0.6) -> None:
+        self._sure_score = sure_score
+        self._filters = BoxFilters(motion_model.PERSISTENCE_S)
+        self._trails: list[Trail] = []
         self._scale = DistanceScale()
+        self._absent = Absentees(mount_height_m, memory_s, self._scale)
         self._identities = 0
-        self._frame: _Frame | None = None
+        self._latest: tuple[Observation, Pairing] | None = None
 
     def doubts(self, seen: Observation) -> Sequence[int]:
-        frame = self._prepare(seen)
-        rows, tracks = frame.rows, self._tracks
-        wanted = [
-            column
-            for _, row, column in sorted(close_calls(frame.gain, frame.chosen, MARGIN))
-            if rows[column][4] >= CONFIDENT and tracks[row].gallery
-        ]
-        taken = set(frame.chosen.values())
-        wanted += [c for c, box in enumerate(rows) if box[4] >= SURE and c not in taken]
+        """The closest calls first, then newcomers, then those whose gallery is due a fresh look."""
+        pairing = self._pair(seen)
+        boxes, trails = pairing.boxes, self._trails
+        calls = close_calls(pairing.gain, pairing.chosen, boxes.confident, DOUBT_MARGIN)
+        wanted = [box for _, row, box in sorted(calls) if trails[row].gallery]
+        wanted += [box for box in self._newcomers(pairing) if boxes.scores[box] >= self._sure_score]
         wanted += [
-            column
-            for row, column in frame.chosen.items()
-            if tracks[row].identity and seen.time_s >= tracks[row].refresh_s and _is_clear(rows, column)
+            box
+            for row, box in pairing.chosen.items()
+            if seen.time_s >= trails[row].refresh_s and self._is_worth_keeping(trails[row], boxes, box)
         ]
         return list(dict.fromkeys(wanted))[:MOST_DESCRIPTORS]
 
     def update(self, seen: Observation, descriptors: Mapping[int, Descriptors]) -> Sequence[Match]:
-        frame = self._prepare(seen)
-        rows, tracks, chosen, now_s = frame.rows, self._tracks, frame.chosen, seen.time_s
+        """The people in this frame, with their boxes steadied by the filters."""
+        pairing = self._pair(seen)
         if descriptors:
-            columns = list(descriptors)
-            distances = least_cosine_distances(
-                [t.gallery for t in tracks], np.array(list(descriptors.values())).reshape(len(columns), -1)
-            )
-            frame.gain[:, columns] += self._scale.evidence(distances)
-            chosen = assign(frame.gain)
-            for row, column in chosen.items():
-                if column in descriptors and rows[column][4] >= SURE:
-                    to_each = distances[:, columns.index(column)].tolist()
-                    for other, distance in enumerate(to_each):
-                        if not math.isnan(distance) and other in chosen:
-                            (self._scale.same if other == row else self._scale.different).add(distance)
-        boxes = frame.boxes.copy()
-        if chosen:
-            which, columns_ = np.array(list(chosen)), np.array(list(chosen.values()))
-            boxes[columns_] -= self._filters.correct(which, frame.innovation[which, columns_], frame.noise[columns_])
-        taken = set(chosen.values())
-        fresh = [
-            c
-            for c, box in enumerate(rows)
-            if box[4] >= CONFIDENT and c not in taken and _covered(rows, c, box[4]) < DUPLICATE
-        ]
-        if fresh:
-            self._filters.add(boxes[fresh], frame.noise[fresh], (boxes[fresh, 3:] * model.START_SPEED) ** 2)
-            for column in fresh:
-                chosen[len(tracks)] = column
-                tracks.append(_Track(now_s))
-        unnamed = [(tracks[r], c) for r, c in chosen.items() if not tracks[r].identity and rows[c][4] >= SURE]
-        if unnamed:
-            self._name(unnamed, frame, descriptors)
-        corners = (boxes @ model.TO_CORNERS).tolist()
-        matches = []
-        for row, column in chosen.items():
-            track = tracks[row]
-            track.seen_s = now_s
-            if column in descriptors and (not track.gallery or _is_clear(rows, column)):
-                track.gallery.add(descriptors[column])
-                track.refresh_s = now_s + REFRESH_S * min(len(track.gallery) / 4, 1)
-            if track.identity and rows[column][4] >= REPORT:
-                matches.append(Match(track.identity, tuple(corners[column]), rows[column][4]))
+            self._weigh_appearance(pairing, descriptors)
+        steadied = pairing.correct()
+        self._start_trails(seen, pairing)
+        self._name_trails(seen, pairing, descriptors)
+
+        matches, corners = [], steadied.dot(TO_CORNERS).tolist()
+        for row, box in pairing.chosen.items():
+            trail = self._trails[row]
+            trail.seen_s = seen.time_s
+            if box in descriptors and self._is_worth_keeping(trail, pairing.boxes, box):
+                trail.keep_look(seen.time_s, descriptors[box])
+            if trail.identity:
+                matches.append(Match(trail.identity, tuple(corners[box]), pairing.boxes.scores[box]))
         return matches
 
-    def _name(self, unnamed: list[tuple[_Track, int]], frame: _Frame, descriptors: Mapping[int, Descriptors]) -> None:
-        self._absent.forget_old(frame.seen.time_s)
-        if people := list(self._absent.people):
-            gain = self._absent.log_odds(frame.seen.time_s, frame.seen.view, frame.boxes[[c for _, c in unnamed]])
-            for index, (_, column) in enumerate(unnamed):
-                if column in descriptors:
-                    distances = least_cosine_distances([p.gallery for p in people], descriptors[column].reshape(1, -1))
-                    gain[:, index] += self._scale.evidence(distances)[:, 0]
-            found = assign(gain)
-            for row in sorted(found, reverse=True):
-                track = unnamed[found[row]][0]
-                track.identity, track.gallery = people[row].identity, people[row].gallery
-                del self._absent.people[row]
-        for track, _ in unnamed:
-            if not track.identity:
-                self._identities += 1
-                track.identity = self._identities
-
-    def _prepare(self, seen: Observation) -> _Frame:
-        last = self._frame
-        if last is not None and last.seen is seen:
-            return last
-        now_s = seen.time_s
-        elapsed_s = max(now_s - last.seen.time_s, 1e-3) if last else 1.0
-        if last and self._tracks:
-            self._advance(last.seen, seen, elapsed_s)
-        found = seen.boxes.astype(float).reshape(-1, 5)
-        boxes, scores = found[:, :4] @ model.TO_CENTRED, found[:, 4]
-        np.maximum(boxes[:, 2:], 1.0, out=boxes[:, 2:])
-        noise = model.box_noise(boxes, scores)
-        state = self._filters.state
-        limits = (seen.view.width, seen.view.height) * 2
-        expected = (state[MEAN] @ model.TO_CORNERS).clip(0, limits) @ model.TO_CENTRED
-        innovation = found[:, :4].clip(0, limits) @ model.TO_CENTRED - expected[:, None]
-        gain = model.log_density(innovation, state[VARIANCE][:, None] + noise)
-        gain -= model.log_density_of_strangers(boxes, scores, elapsed_s)
-        gain += np.array(
-            [
-                model.log_odds_of_showing(max(now_s - t.seen_s, 1e-3), elapsed_s)
-                - (0 if t.identity else TENTATIVE_COST)
-                for t in self._tracks
-            ]
-        )[:, None]
-        self._frame = _Frame(seen, found.tolist(), boxes, noise, innovation, gain, assign(gain))
-        return self._frame
+    def _pair(self, seen: Observation) -> Pairing:
+        """Predict, and pair by motion alone: once a frame, for `doubts` and `update` both."""
+        elapsed_s = 1.0
+        if self._latest:
+            last, pairing = self._latest
+            if last is seen:
+                return pairing
+            elapsed_s = max(seen.time_s - last.time_s, SHORTEST_STEP_S)
+            self._advance(last, seen, elapsed_s)
+        unseen_s = [seen.time_s - trail.seen_s for trail in self._trails]
+        pairing = Pairing(self._filters, unseen_s, FrameBoxes(seen.boxes, seen.view), seen.view, elapsed_s)
+        self._latest = seen, pairing
+        return pairing
 
     def _advance(self, last: Observation, seen: Observation, elapsed_s: float) -> None:
+        """Bring the filters to this frame's time and view."""
         filters = self._filters
-        self._keep(
-            [r for r, t in enumerate(self._tracks) if last.time_s - t.seen_s < (LOST_S if t.identity else TENTATIVE_S)]
-        )
-        filters.predict(elapsed_s, (filters.state[MEAN, :, 3:] * model.SPEED) ** 2 * (2 / model.PERSISTENCE_S))
-        if seen.view != last.view:
-            self._turn(last.view, seen.view, seen.time_s)
-        elif seen.picture_motion is not None:
+        if lost := [row for row, trail in enumerate(self._trails) if trail.is_lost(last.time_s)]:
+            self._retire(lost, last.time_s, last.view, filters.state, _outside(filters.state, last.view))
+        if self._trails:
+            filters.predict(elapsed_s, motion_model.diffusion(filters.state, last.view))
+        if seen.view is not last.view and seen.view != last.view:
+            self._absent.turned_s = seen.time_s
+            if self._trails:
+                before, filters.state = filters.state, carry_by_pose(filters.state, last.view, seen.view)
+                if outside := _outside(filters.state, seen.view):
+                    self._retire(outside, seen.time_s, last.view, before, outside)
+        elif seen.picture_motion is not None and not is_still(seen.picture_motion):
             carry_by_map(filters.state, seen.picture_motion)
+            self._absent.forget_all()  # Without a pose, their places mean nothing once the camera has moved.
 
-    def _turn(self, old: View, new: View, now_s: float) -> None:
-        before = self._filters.state
-        self._filters.state = carry_by_pose(before, old, new)
-        staying = []
-        for row, (x, y, width, height) in enumerate(self._filters.state[MEAN].tolist()):
-            track = self._tracks[row]
-            if abs(2 * x - new.width) < new.width + width and abs(2 * y - new.height) < new.height + height:
-                staying.append(row)
-            elif track.identity:
-                self._absent.remember(
-                    track.identity, track.gallery, track.seen_s, now_s, old, before[MEAN, row], before[RATE, row]
-                )
-        self._keep(staying)
+    def _retire(self, rows: list[int], now_s: float, view: View, state: Floats, outside: list[int]) -> None:
+        """Drop these filters, and remember the people among them as `view` and `state` place them."""
+        for row in rows:
+            if (trail := self._trails[row]).identity:
+                self._absent.remember(trail, now_s, view, state[MEAN, row], state[RATE, row], hidden=row not in outside)
+        kept = sorted(set(range(len(self._trails))).difference(rows))
+        self._filters.keep(kept)
+        self._trails = [self._trails[row] for row in kept]
 
-    def _keep(self, rows: list[int]) -> None:
-        if len(rows) < len(self._tracks):
-            self._filters.keep(rows)
-            self._tracks = [self._tracks[row] for row in rows]
+    def _weigh_appearance(self, pairing: Pairing, descriptors: Mapping[int, Descriptors]) -> None:
+        columns = list(descriptors)
+        distances = least_cosine_distances([trail.gallery for trail in self._trails], list(descriptors.values()))
+        pairing.add_evidence(columns, self._scale.evidence(distances))
+        by_box = dict(zip(columns, distances.T.tolist(), strict=True))
+        for row, box in pairing.chosen.items():
+            if box in by_box and pairing.boxes.scores[box] >= self._sure_score:
+                self._scale.learn(by_box[box][row], [by_box[box][other] for other in pairing.chosen if other != row])
+
+    def _newcomers(self, pairing: Pairing) -> list[int]:
+        boxes, taken = pairing.boxes, set(pairing.chosen.values())
+        return [
+            box
+            for box in boxes.confident
+            if box not in taken and boxes.covered(box, boxes.scores[box]) < DUPLICATE_COVER
+        ]
+
+    def _start_trails(self, seen: Observation, pairing: Pairing) -> None:
+        if fresh := self._newcomers(pairing):
+            boxes = pairing.boxes.centred.take(fresh, 0)
+            self._filters.add(boxes, pairing.noise.take(fresh, 0), motion_model.speed_variance(boxes, seen.view))
+            for box in fresh:
+                pairing.chosen[len(self._trails)] = box
+                self._trails.append(Trail(seen.time_s))
+
+    def _name_trails(self, seen: Observation, pairing: Pairing, descriptors: Mapping[int, Descriptors]) -> None:
+        """Give each trail that now proves to be a person an absentee's identity, or else a new one."""
+        state, proven = self._filters.state, []
+        for row, box in pairing.chosen.items():
+            if not (trail := self._trails[row]).identity:
+                velocity = complex(state.item(RATE, row, 0), state.item(RATE, row, 1))
+                step_heights = velocity * (seen.time_s - trail.seen_s) / max(state.item(MEAN, row, 3), 1.0)
+                if trail.proves_a_person(pairing.boxes.scores[box], step_heights, self._sure_score):
+                    proven.append(row)
+        if not proven:
+            return
+        looks = [descriptors.get(pairing.chosen[row]) for row in proven]
+        returned = self._absent.recall(seen.time_s, seen.view, state[MEAN].take(proven, 0), looks)
+        for index, row in enumerate(proven):
+            if index in returned:
+                self._trails[row] = returned[index]
+            else:
+                self._identities += 1
+                self._trails[row].identity = self._identities
+
+    def _is_worth_keeping(self, trail: Trail, boxes: FrameBoxes, box: int) -> bool:
+        """A gallery takes clear looks only, but any look is better than none."""
+        score = boxes.scores[box]
+        if not trail.gallery:
+            return score >= (CONFIDENT_SCORE if trail.identity else self._sure_score)
+        return score >= self._sure_score and boxes.covered(box) < CLEAR_COVER
 
 
-def _is_clear(rows: list[list[float]], column: int) -> bool:
-    return rows[column][4] >= SURE and _covered(rows, column, CONFIDENT) < CROWDED
-
-
-def _covered(rows: list[list[float]], column: int, least_score: float) -> float:
-    """The largest share of one box that another covers."""
-    x1, y1, x2, y2, _ = own = rows[column]
-    most = 0.0
-    for other in rows:
-        if other[0] < x2 and other[2] > x1 and other[4] >= least_score and other is not own:
-            most = max(most, (min(x2, other[2]) - max(x1, other[0])) * (min(y2, other[3]) - max(y1, other[1])))
-    return most / max((x2 - x1) * (y2 - y1), 1.0)
+def _outside(state: Floats, view: View) -> list[int]:
+    """The filters whose boxes are wholly outside the picture."""
+    return [
+        row
+        for row, (x, y, width, height) in enumerate(state[MEAN].tolist())
+        if abs(2 * x - view.width) > view.width + width or abs(2 * y - view.height) > view.height + height
+    ]

@@ -1,0 +1,50 @@
+"""One track's life, beside its filter: whether it is a person yet, and when to look at them again."""
+
+import math
+from dataclasses import dataclass, field
+
+from actors.arrays import Descriptors
+from actors.tracking.boxes import CONFIDENT_SCORE
+from actors.tracking.gallery import Gallery
+
+# All assumed.
+LOST_S = 5.0
+"""How long a filter's prediction is worth keeping without a box."""
+FLEETING_LOST_S = 1.0
+SETTLING_BOXES = 5
+"""After this many, a trail is something that stays, person or not. Its score is averaged over about as many."""
+PROVING_HEIGHTS = 0.75
+"""Posts and bushes can score as well as a distant person, but they do not walk this far."""
+GALLERY_SIZE = 10
+FIRST_REFRESH_S = 0.5
+LONGEST_REFRESH_S = 4.0
+
+
+@dataclass(slots=True)
+class Trail:
+    """A chain of boxes. `identity` is 0 until it proves to be a person; meanwhile it keeps clutter from the others."""
+
+    seen_s: float
+    identity: int = 0
+    gallery: Gallery = field(default_factory=lambda: Gallery(GALLERY_SIZE))
+    refresh_s: float = -math.inf
+    boxes: int = 0
+    mean_score: float = 0.0
+    walked_heights: complex = 0j
+
+    def is_lost(self, now_s: float) -> bool:
+        unseen_s = now_s - self.seen_s
+        return unseen_s >= (LOST_S if self.identity or self.boxes >= SETTLING_BOXES else FLEETING_LOST_S)
+
+    def proves_a_person(self, score: float, step_heights: complex, sure_score: float) -> bool:
+        """Count one more box. A person scores highly on average, or fairly well while going somewhere."""
+        self.boxes += 1
+        self.mean_score += (score - self.mean_score) / min(self.boxes, SETTLING_BOXES)
+        self.walked_heights += step_heights
+        walks = abs(self.walked_heights) >= PROVING_HEIGHTS
+        return self.mean_score >= (min(CONFIDENT_SCORE, sure_score) if walks else sure_score)
+
+    def keep_look(self, now_s: float, descriptor: Descriptors) -> None:
+        """The fuller the gallery, the longer until it needs another."""
+        self.refresh_s = now_s + min(FIRST_REFRESH_S * 2 ** len(self.gallery), LONGEST_REFRESH_S)
+        self.gallery.add(descriptor)
