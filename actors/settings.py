@@ -20,9 +20,9 @@ class Settings(BaseModel):
 
 
 def _seconds(value: object) -> object:
-    if not isinstance(value, str):
+    if not isinstance(value, str | bool):
         return value
-    text = value.strip().lower()
+    text = str(value).strip().lower()
     if re.fullmatch(f"(?:{_TERM})+", text):
         return sum(float(number) * _UNITS_S[unit] for number, unit in re.findall(_TERM, text))
     try:

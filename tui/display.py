@@ -65,7 +65,7 @@ def show_run(result: Result, out: Path | None) -> None:
     good = caught == len(result.events) and not result.false_alerts
     headline = f"{scenario.name}, seed {scenario.seed}: {verdict}, {_count(result.false_alerts, 'false alert')}"
     _console.print(headline, style="bold green" if good else "bold yellow", end="\n\n")
-    rows = []
+    rows: list[tuple[float, str, str, Text]] = []
     for event in result.events:
         outcome = Text(f"missed: {event.miss_cause}".replace("_", " "), "red")
         if event.latency_s is not None:
@@ -77,8 +77,8 @@ def show_run(result: Result, out: Path | None) -> None:
             rows.append((alert.time_s, _what(alert.kind, alert.zone), _place(alert.at), outcome))
     if rows:
         table = _table("Time", "Event", "At x, y (m)", "At the gateway")
-        for time_s, *cells in sorted(rows, key=lambda row: row[0]):
-            table.add_row(_clock(time_s), *cells)
+        for time_s, what, where, outcome in sorted(rows, key=lambda row: row[0]):
+            table.add_row(_clock(time_s), what, where, outcome)
         _console.print(table, "")
     table = _table("Node", "Board", "Frames/s", "CPU", "Airtime", "Link margin", "Energy")
     for node in result.nodes:

@@ -1,18 +1,85 @@
 """Someone leaves the ground and comes down again.
 
 A camera cannot tell up from away: from a 5 m mast, feet 1.5 m up a fence 18 m off seem to stand at 25.7 m.
-So a climb shows as a dash out along the line of sight and back, by someone who grows on the way.
+So a climb shows as a dash out along the line of sight and back. What tells it from a real walk there and back is
+that the climber does not shrink with the distance, and falls faster than anyone walks.
 """
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
 
-from actors.behaviours.scene import Finding, Scene
+from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
+from actors.geometry import Point
+from actors.tracking.ground import apparent_stature_m, feet_range_m
+from actors.tracking.mount import Sight
+
+_RISE_S, _FALL_S = 4.0, 3.5  # the longest that a way up, and the time on top with the way down, may take
+_HIGHEST_M = 2.6
+_HEAD_SHARE = 0.4  # of the feet's lift: a climber crouches, but feet that are merely hidden lift no head
+_GIANT = 1.17  # apparent stature over the usual one
+_FALL_M_S = 2.8  # apparent speed along the line of sight
+
+
+class _Sample(NamedTuple):
+    time_s: float
+    sight: Sight
+
+
+class _Hop(NamedTuple):
+    lift_m: float
+    foot: _Sample
+    top: _Sample
+    aloft: list[_Sample]
+
+
+def _samples(trail: Trail, seconds: float) -> list[_Sample]:
+    start = trail.index(trail.seen_s - seconds)
+    pairs = zip(trail.times_s[start:], trail.tracks[start:], strict=True)
+    return [_Sample(time_s, track.sight) for time_s, track in pairs if track.sight and track.sight.feet_in_view]
+
+
+def _lift_m(ground: Sight, sight: Sight) -> float:
+    """How high the feet are, if they are above the place that `ground` shows."""
+    return feet_range_m(ground) * (ground.feet_slope - sight.feet_slope)
+
+
+def _lowest(samples: Sequence[_Sample]) -> _Sample:
+    return max(samples, key=lambda sample: sample.sight.feet_slope)
+
+
+def _highest_hop(samples: Sequence[_Sample], least_m: float) -> _Hop | None:
+    """The sample that stands highest above both what came before it and what came after."""
+    best = None
+    after = samples[-1]
+    for index in range(len(samples) - 2, 0, -1):
+        top = samples[index]
+        if samples[-1].time_s - top.time_s > _FALL_S:
+            break
+        after = _lowest([after, samples[index + 1]])
+        if _lift_m(after.sight, top.sight) < least_m:
+            continue
+        before = _lowest([s for s in samples[:index] if top.time_s - s.time_s <= _RISE_S] or [top])
+        foot = min(before, after, key=lambda sample: sample.sight.feet_slope)
+        if (lift_m := _lift_m(foot.sight, top.sight)) >= (best.lift_m if best else least_m):
+            between = (s for s in samples if before.time_s < s.time_s < after.time_s)
+            best = _Hop(lift_m, foot, top, [s for s in between if _lift_m(foot.sight, s.sight) > lift_m / 2])
+    return best
 
 
 def could_be_climbing(trail: Trail) -> bool:
-    return False
+    """Whether a fast move along the line of sight may yet turn out to be the way up a fence, or down it."""
+    samples = _samples(trail, _RISE_S)
+    if len(samples) < 2:
+        return False
+    foot, last = _lowest(samples), samples[-1]
+    east, north = last.sight.bearing
+    across_m_s = abs(trail.motion.velocity[0] * north - trail.motion.velocity[1] * east)
+    rising = 0.3 < _lift_m(foot.sight, last.sight) < _HIGHEST_M and last.time_s - foot.time_s < 3.0
+    return across_m_s < 1.8 and (rising or _highest_hop(_samples(trail, _RISE_S + _FALL_S), 0.3) is not None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,4 +88,47 @@ class FenceJump:
     lift_m: float
 
     def check(self, scene: Scene) -> Iterator[Finding]:
-        yield from ()
+        for trail in scene.present:
+            samples = _samples(trail, _RISE_S + _FALL_S)
+            hop = _highest_hop(samples, self.lift_m) if len(samples) > 2 else None
+            if hop and _has_landed(samples) and _is_climb(hop, samples, trail, scene):
+                at = hop.foot.sight.at(feet_range_m(hop.foot.sight))
+                yield Finding("fence_jump", at, (trail,), hop.lift_m, confidence([trail], hop.lift_m, self.lift_m))
+
+
+def _has_landed(samples: Sequence[_Sample]) -> bool:
+    """Only then is it known where the ground was."""
+    last = samples[-1]
+    earlier = next((s for s in reversed(samples) if last.time_s - s.time_s > 0.3), samples[0])
+    return _lift_m(last.sight, earlier.sight) / (last.time_s - earlier.time_s) < 1.0
+
+
+def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene) -> bool:
+    foot, range_m = hop.foot.sight, feet_range_m(hop.foot.sight)
+    head_lift_m = max(range_m * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
+    in_view = all(s.sight.head_in_view for s in hop.aloft)
+    if hop.lift_m > _HIGHEST_M or len(hop.aloft) < 2 or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
+        return False
+    grounded = [s for s in _samples(trail, 20) if s not in hop.aloft]
+    usual_m = median(apparent_stature_m(s.sight) for s in grounded)
+    growth = sorted(apparent_stature_m(s.sight) / usual_m for s in hop.aloft)[-2 if len(hop.aloft) > 3 else -1]
+    if _someone_else_at(hop.top.sight.at(feet_range_m(hop.top.sight)), hop.top.time_s, trail, scene):
+        return growth >= _GIANT + 0.1
+    return growth >= _GIANT or (growth > 0.9 and _fall_m_s(hop, samples) >= _FALL_M_S)
+
+
+def _fall_m_s(hop: _Hop, samples: Sequence[_Sample]) -> float:
+    """The apparent speed from the last moment near the top to the first near the ground."""
+    high = next(s for s in reversed(hop.aloft) if _lift_m(hop.foot.sight, s.sight) > 0.8 * hop.lift_m)
+    low = next(s for s in samples if s.time_s > high.time_s and _lift_m(hop.foot.sight, s.sight) < 0.3 * hop.lift_m)
+    return (feet_range_m(high.sight) - feet_range_m(low.sight)) / (low.time_s - high.time_s)
+
+
+def _someone_else_at(place: Point, time_s: float, trail: Trail, scene: Scene) -> bool:
+    """A track that slips to the person behind, and back, also rises and falls."""
+    return any(
+        other is not trail
+        and other.times_s[0] - 2 <= time_s <= other.seen_s + 2
+        and math.dist(other.motion_at(time_s).at, place) < 2.5
+        for other in scene.trails
+    )

@@ -118,15 +118,16 @@ class Dispersion:
                     return
 
     def _were_together(self, scene: Scene, middle: Point, then_s: float) -> bool:
-        """Walkers whose paths merely cross also part to all sides, but a moment earlier they were apart."""
+        """Walkers whose paths merely cross also part to all sides, but a moment earlier they were not in step."""
         earlier_s = then_s - _SETTLED_S
-        stayed = [
-            trail
+        velocities = [
+            trail.motion_at(earlier_s).velocity
             for trail in scene.trails
             if trail.times_s[0] <= earlier_s <= trail.seen_s + 1
             and all(math.dist(trail.motion_at(time_s).at, middle) < _HUDDLE_M for time_s in (earlier_s, then_s))
         ]
-        return len(stayed) >= max(self.people - 2, 2)
+        in_step = (sum(math.dist(own, other) < _SLOW_M_S for other in velocities) for own in velocities)
+        return max(in_step, default=0) >= max(self.people - 2, 2)
 
 
 def _is_leaving(trail: Trail, middle: Point) -> bool:

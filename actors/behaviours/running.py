@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from actors.behaviours.fence_jump import could_be_climbing
 from actors.behaviours.scene import Finding, Scene, confidence
@@ -54,14 +55,8 @@ def _doubt_along(trail: Trail, velocity: tuple[float, float]) -> float:
 
 
 def _leaps(trail: Trail, start: int) -> bool:
-    """Whether one step between frames makes up most of the way."""
-    places = [track.at for track in trail.tracks[start:]]
-    steps = [math.dist(a, b) for a, b in zip(places, places[1:], strict=False)]
-    paces = [
-        step / (b - a) for step, a, b in zip(steps, trail.times_s[start:], trail.times_s[start + 1 :], strict=False)
-    ]
-    longest = max(range(len(steps)), key=paces.__getitem__)
-    share_of_time = (trail.times_s[start + longest + 1] - trail.times_s[start + longest]) / (
-        trail.seen_s - trail.times_s[start]
-    )
-    return steps[longest] > (0.35 + share_of_time) * math.dist(places[0], places[-1])
+    """Whether one step between frames makes up far more of the way than of the time."""
+    times_s, places = trail.times_s[start:], [track.at for track in trail.tracks[start:]]
+    steps_m = [math.dist(*ends) for ends in pairwise(places)]
+    way_m, whole_s = sum(steps_m), times_s[-1] - times_s[0]
+    return any(m / way_m > 0.35 + (b - a) / whole_s for m, (a, b) in zip(steps_m, pairwise(times_s), strict=True))

@@ -128,6 +128,8 @@ class SurveyedView:
             return math.inf, None
         pixels = cv2.projectPoints(self._places, turn, shift, lens, np.zeros(4))[0].reshape(-1, 2)
         axes = np.asarray(cv2.Rodrigues(turn)[0], float)
+        if (self._places @ axes[2] + shift[2] <= 0).any():  # a landmark behind the lens
+            return math.inf, None
         x, y, z = (-axes.T @ shift.ravel()).tolist()
         error_px = float(np.sqrt(np.mean(np.sum((pixels - self._pixels) ** 2, axis=1))))
         return error_px, _through_pinhole((x, y, z), axes, focal_px, centre, view)

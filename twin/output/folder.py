@@ -4,13 +4,16 @@ import glob
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from actors.errors import InputError
 
-RESULT_FILES = ("summary.json", "alerts.jsonl", "detections.txt", "tracks.txt", "scores.csv", "video*.mp4")
+RESULT_FILES = (
+    *("summary.json", "alerts.jsonl", "detections.txt", "tracks.txt", "scores.csv", "video.mp4"),
+    *(f"video-{'[0-9]' * digits}.mp4" for digits in range(1, 5)),
+)
 
 
 @contextmanager
@@ -22,16 +25,26 @@ def staged(folder: Path, replaces: Sequence[str], *, overwrite: bool, live: bool
     earlier = sorted(path for pattern in replaces for path in folder.glob(pattern))
     if earlier and not overwrite:
         raise InputError(f"{earlier[0]} already exists: choose another place, or add --overwrite")
+    new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         stage = tempfile.TemporaryDirectory(prefix=".partial-", dir=folder)
     except OSError as error:
         raise InputError(f"cannot write in {folder} ({error.strerror}): choose another place") from None
-    with stage as place:
-        yield folder if live else Path(place)
-        written = [path.replace(folder / path.name) for path in list(Path(place).iterdir())]
-    for path in () if live else set(earlier) - set(written):
+    try:
+        with stage as place:
+            if not live:
+                yield Path(place)
+            written = [path.replace(folder / path.name) for path in list(Path(place).iterdir())]
+    except BaseException:
+        if new:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+    for path in set(earlier) - set(written):
         path.unlink()
+    if live:
+        yield folder
 
 
 @contextmanager

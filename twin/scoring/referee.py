@@ -58,7 +58,8 @@ class Referee:
         """A second alert from one node for one event is false, like an alert for nothing."""
         about = self._assign(self._raised)
         by_node = {node: [n for n, (name, _) in enumerate(self._raised) if name == node] for node in self._mounts}
-        alerts, heard_s = [], {}
+        alerts = []
+        heard_s: dict[int, float] = {}
         for received_s, delivery in self._delivered:
             index, alert = about[by_node[delivery.node][delivery.serial - 1]], delivery.alert
             if index is not None and self._truths[index].kind == alert.kind:

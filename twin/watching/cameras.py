@@ -55,6 +55,8 @@ class LiveCamera(_Held):
         super().__init__(node, posed=posed)
         self._clock, self._stream, self._tell = clock, stream, tell
         self._closed = threading.Event()
+        if stream.read() is None:
+            raise InputError(f"{stream.name} gives no picture: check the address, the login and the cable")
 
     def capture(self, reply: Reply) -> None:
         threading.Thread(target=self._read, args=(reply,), daemon=True).start()
@@ -66,9 +68,6 @@ class LiveCamera(_Held):
     def _read(self, reply: Reply) -> None:
         lost = False
         while (frame := self._stream.read()) is None:
-            if self._image is None:
-                self._clock.soon(self._give_up)
-                return
             if not lost:
                 self._clock.soon(self._tell, f"{self._stream.name} fell silent at {time.strftime('%X')}")
             lost = True
@@ -77,6 +76,3 @@ class LiveCamera(_Held):
         if lost:
             self._clock.soon(self._tell, f"{self._stream.name} came back at {time.strftime('%X')}")
         self._clock.soon(self._deliver, Picture(frame[0], self._clock.wall_s(), frame[1]), reply)
-
-    def _give_up(self) -> None:
-        raise InputError(f"{self._stream.name} gives no picture: check the address, the login and the cable")

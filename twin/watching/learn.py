@@ -29,7 +29,7 @@ def learn(
     Returns how many frames were learned from.
     """
     node = changed(Node(), changes or {})
-    stretches = [(open_footage(path, node.camera.fps), path, *frames) for path, *frames in map(_stretch, videos)]
+    stretches = [(open_footage(path, node.camera.fps), path, a, b) for path, a, b in map(_stretch, videos)]
     total = sum(max(min(last, footage.length or math.inf) - first + 1, 0) for footage, _, first, last in stretches)
     detector, learner, done = detector_of(node), Learner(), 0
     with staged_file(Path(out), overwrite=overwrite) as place:

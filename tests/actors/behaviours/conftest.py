@@ -1,0 +1,45 @@
+import numpy as np
+import pytest
+
+from actors.geometry import Pose, View
+from actors.messages import CalendarTime, Frame, Tracks
+from actors.tracking.ground import Ground
+from actors.tracking.mount import KnownMount
+from actors.tracking.tracker import Match, Observation
+from twin import Node, assembly
+
+EYE = (0.0, 0.0, 5.0)
+
+
+@pytest.fixture
+def alerts():
+    """The alerts that scripted people raise, seen as jittering boxes from a 5 m mast.
+
+    A person is a list of (time, x, y) or (time, x, y, lift) between which they move evenly.
+    """
+
+    def watch(*people, fps=8, missed=0.05, renamed_s=1e9, pan=lambda _: 0, moment=None, zones=(), **behaviours):
+        rng, ground = np.random.default_rng(0), Ground(KnownMount(EYE))
+        actor = assembly.behaviours(Node(behaviours=behaviours), assembly.Knowledge(zones, None))
+        if moment:
+            actor.handle(0, CalendarTime(moment))
+        scripts = [np.array([(*row, 0)[:4] for row in person]) for person in people]
+        raised = []
+        for number, time_s in enumerate(np.arange(0, max(script[-1, 0] for script in scripts), 1 / fps).tolist(), 1):
+            view, matches = View(640, 360, pose=Pose(pan(time_s), -18)), []
+            for index, script in enumerate(scripts):
+                feet = np.array([np.interp(time_s, script[:, 0], column) for column in script.T[1:]]) - EYE
+                ((x, bottom), (_, top)), depths = view.project([feet, feet + np.array([0, 0, 1.75])])
+                seen = depths[0] > 0 and 0 < x < 640 and 0 < bottom < 360 and rng.random() > missed
+                if seen and script[0, 0] <= time_s <= script[-1, 0]:
+                    height = bottom - top
+                    box = np.array([x - height / 6, top, x + height / 6, bottom]) + rng.normal(0, 0.02 * height, 4)
+                    identity = 1 + index + 100 * int((time_s + index) // renamed_s)
+                    matches.append(Match(identity, tuple(box.tolist()), 0.85))
+            tracks, lines = ground.place(Observation(time_s, view, np.zeros((0, 5), np.float32)), matches)
+            raised += [
+                sent.message for sent in actor.handle(time_s, Tracks(Frame(number, time_s, view), tracks, lines))
+            ]
+        return raised
+
+    return watch

@@ -1,0 +1,72 @@
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import cv2
+import numpy as np
+import pytest
+
+from hardware import stream
+from twin import InputError, watch
+
+
+@pytest.fixture
+def camera():
+    """An MJPEG camera on loopback. Each picture's brightness is the camera's `shade`."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            if not self.path.startswith("/live"):
+                return self.send_error(404)
+            self.send_response(200)
+            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+            self.end_headers()
+            with suppress(OSError):
+                while not server.done.wait(0.02):
+                    if not server.frozen:
+                        jpeg = cv2.imencode(".jpg", np.full((90, 160, 3), server.shade, np.uint8))[1].tobytes()
+                        head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                        self.wfile.write(head.encode() + jpeg + b"\r\n")
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.shade, server.frozen, server.done = 50, False, threading.Event()
+    server.url = f"http://admin:hunter2@127.0.0.1:{server.server_port}/live"
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield server
+    server.done.set()
+    server.shutdown()
+
+
+def test_a_slow_reader_gets_fresh_pictures_and_a_frozen_camera_is_reopened(camera, monkeypatch):
+    monkeypatch.setattr(stream, "_NEXT_FRAME_S", 2.0)
+    live = stream.Stream(camera.url)
+    first, _ = live.read()
+    time.sleep(0.5)
+    camera.shade = 200
+    time.sleep(0.7)
+    second, image = live.read()
+    assert (second > first + 5, round(image.mean(), -1)) == (True, 200)
+    camera.frozen = True
+    time.sleep(0.5)
+    assert live.read() is None
+    camera.frozen = False
+    assert live.read()[0] > second
+    live.close()
+
+
+def test_a_live_camera_is_watched_on_the_wall_clock_and_its_password_is_written_nowhere(camera, tmp_path):
+    watched = watch(camera.url, tmp_path, duration="3s", fps=5)
+    assert 2 <= watched.frames <= 17
+    assert len((tmp_path / "scores.csv").read_text().splitlines()) >= watched.frames
+    assert not any("hunter2" in path.read_text() for path in tmp_path.iterdir())
+
+
+def test_a_camera_that_never_answers_is_reported_and_earlier_results_stay(camera, tmp_path):
+    (tmp_path / "alerts.jsonl").write_text("earlier")
+    with pytest.raises(InputError, match=r"^http://127.0.0.1:\d+/wrong gives no picture"):
+        watch(camera.url.replace("live", "wrong?token=secret"), tmp_path, overwrite=True)
+    assert (tmp_path / "alerts.jsonl").read_text() == "earlier"

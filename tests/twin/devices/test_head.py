@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+from actors.actor import Move, Turn
+from actors.geometry import Pose, View
+from actors.messages import Frame, Tracks
+from actors.patrol import PatrolActor
+from twin import Node, assembly
+from twin.devices.head import SimulatedHead
+from twin.runtime.clock import Clock
+from twin.runtime.station import Devices, Software, Station
+from twin.scenario.devices import Head
+
+
+def commanded(command, start=None, **settings):
+    clock, arrivals = Clock(), []
+    head = SimulatedHead(clock, Head(**{"speed_deg_s": 100, "acceleration_deg_s2": 200, **settings}), start or Pose())
+    head.command(command, lambda message: arrivals.append((clock.now_s, message.pose)))
+    return clock, head, arrivals
+
+
+@pytest.mark.parametrize(("pan_deg", "seconds"), [(150, 2.0), (8, 0.4)], ids=["reaches top speed", "too short to"])
+def test_a_move_takes_its_delay_and_the_time_that_physics_gives(pan_deg, seconds):
+    clock, head, arrivals = commanded(Move(Pose(pan_deg)), delay=0.25)
+    clock.run()
+    assert head.pose_at(0.25) == Pose()
+    assert arrivals == [(pytest.approx(0.25 + seconds), Pose(pan_deg))]
+
+
+def test_a_target_beyond_the_limits_ends_at_them():
+    clock, _, arrivals = commanded(Move(Pose(130, 80, 50)), pan_limits_deg=(-100, 100), max_zoom=4, zoom_time=3)
+    clock.run()
+    [(time_s, pose)] = arrivals
+    assert (pose.pan_deg, pose.tilt_deg, pose.zoom) == pytest.approx((100, 30, 4))
+    assert time_s == pytest.approx(3.2)
+
+
+@pytest.mark.parametrize(("limits", "crosses_south"), [(None, True), ((-175, 175), False)])
+def test_only_an_endless_head_takes_the_short_way_round(limits, crosses_south):
+    clock, head, [*_] = commanded(Move(Pose(-170)), Pose(170), pan_limits_deg=limits)
+    clock.run()
+    assert (abs(head.pose_at(clock.now_s / 2).pan_deg) > 170) is crosses_south
+
+
+def test_a_new_command_reverses_the_head_within_its_speed_and_acceleration():
+    clock, head, overtaken = commanded(Move(Pose(120)))
+    clock.after(0.9, head.command, Move(Pose(-30)), lambda message: None)
+    clock.run()
+    pans = np.array([head.pose_at(time_s).pan_deg for time_s in np.arange(0, 5, 0.01)])
+    assert np.abs(np.diff(pans)).max() / 0.01 == pytest.approx(100)
+    assert np.abs(np.diff(pans, 2)).max() / 0.01**2 == pytest.approx(200)
+    assert (pans[-1], overtaken) == (pytest.approx(-30), [])
+
+
+def test_a_turn_keeps_its_speed_until_told_to_stop():
+    clock, head, _ = commanded(Turn(16))
+    clock.after(10, head.command, Turn(0), None)
+    clock.run()
+    assert head.pose_at(9).pan_deg - head.pose_at(4).pan_deg == pytest.approx(80)
+    assert head.pose_at(11) == head.pose_at(20)
+    assert head.moving_s(20) == pytest.approx(10.08)
+
+
+def patrolled(seconds, **settings):
+    node, clock, pans = Node(**settings), Clock(), []
+    head = SimulatedHead(clock, node.head, node.patrol.pose)
+    station = Station("node", clock, Devices(head=head))
+    station.boot(Software({"patrol": PatrolActor(assembly.patrol(node))}))
+
+    def look():
+        pans.append(head.pose_at(clock.now_s).pan_deg)
+        station.publish(Tracks(Frame(1, clock.now_s, View(1, 1, pose=head.pose_at(clock.now_s))), ()))
+        clock.after(0.25, look)
+
+    look()
+    clock.run(seconds)
+    return np.unwrap(pans, period=360)
+
+
+def test_a_sweep_on_an_endless_head_goes_round_and_round():
+    assert patrolled(45, patrol={"kind": "sweep", "speed_deg_s": 16})[-1] == pytest.approx(720, abs=5)
+
+
+@pytest.mark.parametrize("ends", [(-40, 40), (150, 210), (-150, 150)])
+def test_a_bounded_sweep_covers_its_arc_to_and_fro(ends):
+    pans = patrolled(60, patrol={"kind": "sweep", "speed_deg_s": 30, "between_deg": ends})[12:]
+    assert (pans.min(), pans.max()) == pytest.approx(ends, abs=3)
+    assert np.median(np.abs(np.diff(pans))) == pytest.approx(30 * 0.25)
+
+
+def test_a_sweep_turns_back_at_the_head_s_end_stops():
+    pans = patrolled(60, patrol={"kind": "sweep"}, head={"pan_limits_deg": (-100, 100)})
+    assert (pans.min(), pans.max()) == pytest.approx((-100, 100), abs=2)
