@@ -1,0 +1,1 @@
+"""The appearance network of Parate et al., Table I."""

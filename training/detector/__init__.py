@@ -1,0 +1,1 @@
+"""The person detector: its data, its teacher, its training and its export."""

@@ -1,0 +1,71 @@
+"""Writes a student's checkpoint as the int8 file that ships, with its scores calibrated, and scores that file."""
+
+import argparse
+import random
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+from scipy.special import logit
+from torch import Tensor, nn
+
+from actors.vision.detector import load_detector
+from actors.vision.layouts import BUILTIN_STRIDES, builtin_input
+from training.detector import held_out
+from training.detector.mosaics import SIDE_PX, Mosaics
+from training.detector.network import Network, student
+from training.detector.photos import Photo, read_photos
+from training.quantise import export_int8
+from training.sources import data_set
+
+THRESHOLD = 0.45  # the score from which the tracker believes a box
+CALIBRATION_MOSAICS = 128
+
+
+class MapsOnly(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return self.network(images).maps
+
+
+def write(checkpoint: Path, samples: list[np.ndarray], logit_shift: float, out: Path) -> None:
+    network = student()
+    network.load_state_dict(torch.load(checkpoint, map_location="cpu"))
+    for layer in network.head.predict:
+        layer.bias.data[4] += logit_shift
+    export_int8(MapsOnly(network), samples, list(BUILTIN_STRIDES), out, any_size=True)
+
+
+def best_threshold(model: Path, photos: list[Photo]) -> float:
+    """The score that gives the highest F1."""
+    detector = load_detector(str(model))
+    rows, people = held_out.outcomes(photos, [detector.detect(photo.image, 1.0) for photo in photos], 0.5)
+    return float(rows[(rows[:, 1].cumsum() / (np.arange(1, len(rows) + 1) + people)).argmax(), 0])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("out", type=Path, help="the ONNX file to write")
+    parser.add_argument("--labels", type=Path, help="the output of complete_labels; default: the public labels")
+    arguments = parser.parse_args()
+    random.seed(0)
+    photos = read_photos(data_set("people"), arguments.labels)
+    unseen = [photo for photo in photos if photo.held_out]
+    mosaics = Mosaics([photo for photo in photos if not photo.held_out], [], [])
+    samples = [builtin_input(image, (SIDE_PX, SIDE_PX)) for image, _ in islice(mosaics, CALIBRATION_MOSAICS)]
+
+    write(arguments.checkpoint, samples, 0, arguments.out)
+    threshold = best_threshold(arguments.out, unseen)
+    write(arguments.checkpoint, samples, logit(THRESHOLD) - logit(threshold), arguments.out)
+    print(f"a score of {threshold:.2f} now reads {THRESHOLD}")
+    print(held_out.report(unseen, partial(load_detector(str(arguments.out)).detect, scale=1.0)))
+
+
+if __name__ == "__main__":
+    main()
