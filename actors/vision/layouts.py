@@ -35,7 +35,7 @@ class Layout(Protocol):
 
 
 class Builtin:
-    """BGRA bytes of any size in. For each cell: the centre's offset and the log of the size, in strides, and a logit."""
+    """BGRA bytes of any size in. For each cell: the centre's offset and log size in strides, and a logit."""
 
     family = "builtin"
 
@@ -71,7 +71,7 @@ def builtin_input(image: Image, size: tuple[int, int]) -> Image:
 
 
 class Ssd:
-    """RGB bytes, stretched to the input, in. Boxes (y1, x1, y2, x2 as shares of the picture), classes and scores out."""
+    """Stretched RGB bytes in. Boxes (y1, x1, y2, x2 as shares of the picture), classes and scores out."""
 
     family = "ssd"
 
@@ -122,7 +122,7 @@ class _Letterboxed:
     def _letterbox(self, image: Image) -> tuple[Image, float]:
         height, width = image.shape[:2]
         scale = self.scale_for(width, height)
-        small = cv2.resize(image, _scaled_size(width, height, scale))
+        small = cv2.resize(image, None, fx=max(scale, 1 / width), fy=max(scale, 1 / height))
         return _padded(small, self.input_size(width, height, None), YOLO_PADDING), scale
 
     def _probe(self) -> tuple[Boxes, int]:
