@@ -15,10 +15,6 @@ WORKING_PIXELS = 68_000
 """About 320 x 213. A larger picture costs more and ranked the UCSD clips no better."""
 CELL_PX = 6
 """At most one point is followed in each cell of this side."""
-SHORTEST_STEP_S = 0.075
-"""Frames that come sooner are skipped: a distant walker would move too little to measure."""
-LONGEST_STEP_S = 1.6
-"""After a longer gap nothing can be recognised, and following starts afresh."""
 SETTLED_S = 0.28
 """A point followed for less time is left out: its speed is mostly a limb's."""
 SLOWEST_PX_S = 2.0

@@ -6,10 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from actors.arrays import Boxes, Floats, Image
-from actors.usual.movement import LONGEST_STEP_S, SHORTEST_STEP_S, Movement, Size, working_boxes
+from actors.usual.movement import Movement, Size, working_boxes
 from actors.usual.people import BoxTracker, People
 from actors.usual.points import PointTracker
 from actors.vision.picture_motion import PictureMotion
+
+SHORTEST_FLOW_STEP_S = 0.075
+SHORTEST_BOX_STEP_S = 0.18
+"""Frames that come sooner are skipped: a distant walker would move less than the error of measuring it."""
+LONGEST_STEP_S = 1.6
+"""After a longer gap nothing can be recognised, and following starts afresh."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +35,7 @@ class Observer:
     def __init__(self, size: Size, *, fixed: bool) -> None:
         self.size = size
         self._points = PointTracker(size) if fixed else None
+        self._shortest_step_s = SHORTEST_FLOW_STEP_S if fixed else SHORTEST_BOX_STEP_S
         self._camera = PictureMotion()
         self._people = BoxTracker()
         self._last_s = -math.inf
@@ -40,7 +47,7 @@ class Observer:
     def observe(self, image: Image, time_s: float, boxes: Boxes) -> Step | None:
         """None for a frame that comes too soon after the last to be worth a look."""
         step_s = time_s - self._last_s
-        if 0 <= step_s < SHORTEST_STEP_S:
+        if 0 <= step_s < self._shortest_step_s:
             return None
         self._last_s = time_s
         if not 0 < step_s <= LONGEST_STEP_S:
@@ -48,7 +55,7 @@ class Observer:
             self._people.forget()
             if self._points is not None:
                 self._points.forget()
-        if self._points is None:
+        if self._points is None and len(boxes):
             self._follow_camera(image, boxes)
         scaled = working_boxes(boxes, image, self.size)
         people = self._people.follow(scaled, time_s)
