@@ -8,9 +8,10 @@ from pathlib import Path
 from actors.actor import Actor
 from actors.behaviours.actor import BehaviourActor
 from actors.behaviours.circling import Circling
+from actors.behaviours.dispersion import Dispersion
 from actors.behaviours.example import Template
 from actors.behaviours.fence_jump import FenceJump
-from actors.behaviours.groups import Dispersion, Gathering
+from actors.behaviours.gathering import Gathering
 from actors.behaviours.loitering import Loitering
 from actors.behaviours.paper import AgainstAverage
 from actors.behaviours.running import Running

@@ -45,11 +45,11 @@ class Alarm:
         self._incidents = [incident for incident in self._incidents if now_s - incident.found_s <= _SAME_PEOPLE_S]
         new: list[tuple[_Incident, Finding]] = []
         for finding in findings:
-            if self._explained(finding, now_s):
-                continue
             alike = (known for known in self._incidents if (known.kind, known.zone) == (finding.kind, finding.zone))
             incident = next((known for known in alike if known.covers(finding, now_s, _SAME_PEOPLE_S)), None)
             if incident is None:
+                if self._explained(finding, now_s):
+                    continue
                 incident = _Incident(finding.kind, finding.zone, finding.at, finding.reach_m, now_s, {})
                 self._incidents.append(incident)
                 new.append((incident, finding))

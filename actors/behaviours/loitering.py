@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from actors.behaviours.huddle import is_standing
 from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 from actors.geometry import Point
 
-_STILL_M_S = 0.5
 _RADIUS_M = 1.2
 _COMPANY_M = 2.5
 _COMPANY_PATIENCE = 3  # people who meet and talk get this many times as long
@@ -18,6 +18,7 @@ _OUT_OF_VIEW_S = 45.0
 
 @dataclass(slots=True)
 class _Spot:
+    key: int
     at: Point
     since_s: float
     seen_s: float
@@ -55,9 +56,10 @@ class Loitering:
     def _spot_of(self, trail: Trail, now_s: float) -> _Spot:
         x, y = at = trail.motion.at
         near = (spot for spot in self._spots if math.dist(spot.at, at) < _RADIUS_M + min(trail.last.doubt_m, 2.0))
-        spot = min(near, key=lambda spot: spot.since_s, default=None)
+        own = (spot for spot in near if trail.last.box or spot.key == trail.key)  # a table's identities are trusted
+        spot = min(own, key=lambda spot: spot.since_s, default=None)
         if spot is None:
-            spot = _Spot(at, now_s, now_s)
+            spot = _Spot(trail.key, at, now_s, now_s)
             self._spots.append(spot)
         spot.samples += 1
         spot.at = (spot.at[0] + (x - spot.at[0]) / spot.samples, spot.at[1] + (y - spot.at[1]) / spot.samples)
@@ -66,5 +68,4 @@ class Loitering:
 
 
 def _is_still(trail: Trail) -> bool:
-    motion = trail.motion
-    return trail.is_credible and trail.span_s >= 0.9 and motion.speed_m_s < _STILL_M_S + min(motion.doubt_m_s, 0.3)
+    return trail.is_credible and trail.span_s >= 0.9 and is_standing(trail.motion)

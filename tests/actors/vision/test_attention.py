@@ -18,7 +18,8 @@ def regions(before, after):
 
 @pytest.mark.parametrize("deviation", [0, 3, 12])
 def test_sensor_noise_is_no_change_but_a_person_of_twelve_pixels_is(deviation):
-    assert regions(noisy(1, deviation), after := noisy(2, deviation)) == ()
+    after = noisy(2, deviation)
+    assert regions(noisy(1, deviation), after) == ()
     after[200:212, 300:305] = 40
     [(x1, y1, x2, y2)] = regions(noisy(1, deviation), after)
     assert 285 < x1 <= 300 < 305 <= x2 < 320 and 185 < y1 <= 200 < 212 <= y2 < 225

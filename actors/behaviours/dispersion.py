@@ -1,0 +1,72 @@
+"""People who stood together leave at once, to different sides."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from actors.behaviours.huddle import APART_M, HUDDLE_M, all_sides, huddles, is_standing, most_at_once
+from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.trail import Trail
+from actors.geometry import Point
+
+_STOOD_S = 1.5
+_LEAVING_S = 7.0  # departures within this time of the group's last standing count as simultaneous
+_WALKING_M_S = 0.6
+
+
+@dataclass(slots=True)
+class _Group:
+    middle: Point
+    since_s: float
+    until_s: float
+
+
+@dataclass(slots=True)
+class Dispersion:
+    """A group is remembered from when as few as half its people show, since they hide each other."""
+
+    kinds = ("dispersion",)
+    people: int
+    _groups: list[_Group] = field(default_factory=list)
+
+    def check(self, scene: Scene) -> Iterator[Finding]:
+        now_s = scene.now_s
+        self._groups = [group for group in self._groups if now_s - group.until_s < _LEAVING_S]
+        standing = {trail: trail.motion.at for trail in scene.present if is_standing(trail.motion)}
+        for middle, _ in huddles(standing, (self.people + 1) // 2):
+            if group := next((g for g in self._groups if math.dist(g.middle, middle) < HUDDLE_M), None):
+                group.middle, group.until_s = middle, now_s
+            else:
+                self._groups.append(_Group(middle, now_s, now_s))
+        for group in self._groups:
+            if group.until_s - group.since_s < _STOOD_S:
+                continue
+            gone = [trail for trail in scene.trails if _has_left(trail, group)]
+            if (
+                len(gone) >= self.people
+                and all_sides(group.middle, [trail.motion.at for trail in gone])
+                and most_at_once(gone, group.since_s) >= self.people
+            ):
+                sure = confidence(gone, len(gone), self.people)
+                yield Finding("dispersion", group.middle, tuple(gone), len(gone), sure, 2 * APART_M)
+
+
+def _has_left(trail: Trail, group: _Group) -> bool:
+    (x, y), (east, north), _ = trail.motion
+    away_m = math.dist((x, y), group.middle)
+    if away_m < APART_M or trail.seen_s < group.until_s - 1 or trail.span_s < 0.4:
+        return False
+    outwards_m_s = ((x - group.middle[0]) * east + (y - group.middle[1]) * north) / away_m
+    return outwards_m_s > _WALKING_M_S and _belonged(trail, group)
+
+
+def _belonged(trail: Trail, group: _Group) -> bool:
+    """They were in it before it broke up, not passing by; or were hidden in it, and first seen stepping out."""
+    before_s = group.until_s - _STOOD_S
+    if trail.times_s[0] > before_s - _STOOD_S and trail.last.box:
+        reach_m = HUDDLE_M + 1.5 * min(max(trail.times_s[0] - group.until_s + 1, 0), 2.5)
+        return math.dist(trail.tracks[0].at, group.middle) < reach_m
+    moments_s = (before_s - _STOOD_S, before_s)
+    return all(math.dist(trail.motion_at(time_s).at, group.middle) < APART_M for time_s in moments_s) and any(
+        is_standing(trail.motion_at(time_s)) for time_s in (*moments_s, group.until_s)
+    )

@@ -1,0 +1,67 @@
+"""Several people come from different sides, and stand together."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from actors.behaviours.huddle import APART_M, HUDDLE_M, all_sides, huddles, is_standing, most_at_once
+from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.trail import Trail
+from actors.geometry import Point
+
+_ARRIVING_S = 15.0  # arrivals within this time count as simultaneous
+_SETTLED_S = 2.5
+_HIDDEN_S = 8.0  # in a huddle people hide each other, and stay counted for this long
+
+
+class _Huddle(NamedTuple):
+    middle: Point
+    since_s: float
+    converged: bool
+
+
+@dataclass(slots=True)
+class Gathering:
+    kinds = ("gathering",)
+    people: int
+    _huddles: list[_Huddle] = field(default_factory=list)
+
+    def check(self, scene: Scene) -> Iterator[Finding]:
+        now_s, before, self._huddles = scene.now_s, self._huddles, []
+        there = {trail: trail.motion.at for trail in scene.trails if _is_there(trail, now_s)}
+        for middle, members in huddles(there, self.people):
+            if sum(now_s - trail.seen_s < 1 for trail in members) < self.people / 2:
+                continue
+            same = (huddle for huddle in before if math.dist(huddle.middle, middle) < HUDDLE_M)
+            _, since_s, converged = next(same, (middle, now_s, False))
+            converged = converged or self._converged(scene, middle, members)
+            self._huddles.append(_Huddle(middle, since_s, converged))
+            if converged and now_s - since_s >= _SETTLED_S:
+                sure = confidence(members, len(members), self.people)
+                yield Finding("gathering", middle, tuple(members), len(members), sure, 2 * HUDDLE_M)
+
+    def _converged(self, scene: Scene, middle: Point, members: Sequence[Trail]) -> bool:
+        since_s = scene.now_s - _ARRIVING_S
+        origins = [origin for trail in members if (origin := _came_from(trail, middle, since_s))]
+        return (
+            len(origins) >= self.people - 1
+            and all_sides(middle, origins)
+            and most_at_once(members, since_s) >= self.people
+        )
+
+
+def _is_there(trail: Trail, now_s: float) -> bool:
+    """Standing, or lost from sight as they stepped behind someone. Nobody hides in a table of trajectories."""
+    if now_s - trail.seen_s < 1:
+        return is_standing(trail.motion)
+    return trail.last.box is not None and now_s - trail.seen_s < _HIDDEN_S and trail.span_s > 0.9
+
+
+def _came_from(trail: Trail, middle: Point, since_s: float) -> Point | None:
+    for index in range(len(trail.tracks) - 1, trail.index(since_s) - 1, -1):
+        if math.dist(trail.tracks[index].at, middle) >= APART_M:
+            at = trail.motion_at(trail.times_s[index]).at
+            if math.dist(at, middle) >= APART_M:
+                return at
+    return None
