@@ -43,6 +43,10 @@ class BoxFilters:
         """Allow for a sudden change of one filter's rates, `ago_s` before now."""
         self.state[VARIANCE:, row] += np.multiply.outer((ago_s**2, ago_s, 1.0), rate_variance)
 
+    def loosen(self, row: int, variance: Floats) -> None:
+        """Allow for a sudden move of one box that leaves its rates as they were."""
+        self.state[VARIANCE, row] += variance
+
     def correct(self, rows: ArrayLike, innovation: Floats, noise: Floats) -> Floats:
         """Fold in measurements of variance `noise`, and return by how much each still exceeds its estimate."""
         index = np.asarray(rows)

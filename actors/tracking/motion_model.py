@@ -32,6 +32,8 @@ LEAPS_PER_S = 0.4
 
 It is far more than people really make, since those who leap are the ones who must not be lost.
 """
+LEAP_UNSEEN_S = 0.5
+"""How long a detector usually misses someone in the odd postures of a leap."""
 
 BOX_ERROR = np.array([0.09, 0.09, 0.18, 0.14])
 FLAWLESS_SCORE = 1.15
@@ -54,6 +56,7 @@ _HEIGHT = np.outer([0.0, 0.0, 0.0, 1.0], np.ones(4))
 """Copies a box's height to all four columns. On arrays this small, a product is much quicker than broadcasting."""
 _HEIGHT_TIMES_ERROR, _HEIGHT_TIMES_CLIMB = _HEIGHT * BOX_ERROR, _HEIGHT * CLIMB_HEIGHTS_S
 _UNEXPLAINED = _HEIGHT * UNEXPLAINED_HEIGHTS_S**2
+_LOG_ODDS_OF_SEEN_AGAIN = math.log(SEEN_AGAIN / (1 - SEEN_AGAIN))
 _POWER = TAIL / 2 + 2
 _NORMALISER = _POWER * math.log(TAIL) + math.log(1 + 2 / TAIL) - 2 * math.log(2 * math.pi)
 
@@ -119,4 +122,6 @@ def log_odds_of_showing(unseen_s: float, elapsed_s: float) -> float:
     return log_chance - math.log1p(-math.exp(log_chance))
 
 
-_LOG_ODDS_OF_SEEN_AGAIN = math.log(SEEN_AGAIN / (1 - SEEN_AGAIN))
+def log_odds_of_leaping(span_s: float, missed_s: float, people: int) -> float:
+    """That a track has a box in this frame after a leap within `span_s`, having been missed for `missed_s`."""
+    return _LOG_ODDS_OF_SEEN_AGAIN + math.log(LEAPS_PER_S * span_s / people) - missed_s / LEAP_UNSEEN_S

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from actors.arrays import Boxes, Floats, Image
 
+# All assumed.
 THUMBNAIL_PIXELS = 192 * 108
 """Enough to measure a shift to about a thousandth of the picture's width."""
 PERSON_SCORE = 0.3
@@ -18,6 +19,10 @@ MOST_CORNERS = 60
 FEWEST_CORNERS = 8
 FIT_PX = 1.5
 """How far from the fitted motion a corner may land, in the thumbnail. It allows for some parallax."""
+NOISE_PX = 0.15
+"""A fitted motion that moves no corner this far is sensor noise or a change of light."""
+MOST_ZOOM = 1.5
+"""Corners cannot be followed through more, so such a fit is chance."""
 
 
 class PictureMotion:
@@ -51,25 +56,46 @@ class PictureMotion:
         return bool(np.count_nonzero(changed) < STILL_SHARE * len(x))
 
     def _fit(self, thumbnail: Image) -> Floats | None:
-        criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03)
+        """Corners can be followed only so far. If few agree, try again from the whole picture's best shift."""
+        motion, agreeing = self._follow(thumbnail, (0.0, 0.0))
+        if agreeing < len(self._corners) / 2:
+            again, agreeing_again = self._follow(thumbnail, _best_shift(self._thumbnail, thumbnail))
+            if agreeing_again > agreeing:
+                motion, agreeing = again, agreeing_again
+        if motion is None or agreeing < FEWEST_CORNERS:
+            return None
+        moved_px = self._corners @ (motion[:, :2] - np.eye(2)).T + motion[:, 2]
+        return motion if np.abs(moved_px).max() > NOISE_PX else np.eye(2, 3)
+
+    def _follow(self, thumbnail: Image, shift_px: tuple[float, float]) -> tuple[Floats | None, int]:
+        """The motion that most corners agree on, and how many do."""
         landed, found, _ = cv2.calcOpticalFlowPyrLK(
             self._thumbnail,
             thumbnail,
             self._corners,
-            self._corners.copy(),
+            self._corners + np.array(shift_px, np.float32),
             winSize=(11, 11),
-            maxLevel=3,
-            criteria=criteria,
+            maxLevel=2,
+            criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.03),
+            flags=cv2.OPTFLOW_USE_INITIAL_FLOW,
         )
         followed = found.ravel() > 0
         if np.count_nonzero(followed) < FEWEST_CORNERS:
-            return None
+            return None, 0
         motion, agreeing = cv2.estimateAffinePartial2D(
             self._corners[followed], landed[followed], ransacReprojThreshold=FIT_PX, maxIters=200
         )
-        if motion is None or np.count_nonzero(agreeing) < FEWEST_CORNERS:
-            return None
-        return np.asarray(motion, float)
+        if motion is None or not 1 / MOST_ZOOM < np.hypot(motion[0, 0], motion[1, 0]) < MOST_ZOOM:
+            return None, 0
+        return np.asarray(motion, float), int(np.count_nonzero(agreeing))
+
+
+def _best_shift(before: Image, after: Image) -> tuple[float, float]:
+    """By phase correlation, which reaches to nearly half the picture."""
+    size = (96, 64)
+    old, new = (cv2.resize(picture, size).astype(np.float32) for picture in (before, after))
+    (right, down), _ = cv2.phaseCorrelate(old - old.mean(), new - new.mean())
+    return right * before.shape[1] / size[0], down * before.shape[0] / size[1]
 
 
 def _thumbnail(image: Image) -> Image:
