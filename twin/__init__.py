@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from twin.scenario.people import Person as Person
     from twin.scenario.scenario import Scenario as Scenario
     from twin.scenario.site import Site as Site
+    from twin.scenario.traffic import Replay as Replay
+    from twin.scenario.traffic import Traffic as Traffic
     from twin.scoring.result import Result as Result
     from twin.simulation import Simulation as Simulation
     from twin.simulation import run as run
@@ -28,10 +30,12 @@ _HOMES = {
     "Location": "actors.schedule",
     "Node": "twin.scenario.node",
     "Person": "twin.scenario.people",
+    "Replay": "twin.scenario.traffic",
     "Result": "twin.scoring.result",
     "Scenario": "twin.scenario.scenario",
     "Simulation": "twin.simulation",
     "Site": "twin.scenario.site",
+    "Traffic": "twin.scenario.traffic",
     "Zone": "actors.zone",
     "learn": "twin.watching.learn",
     "load": "twin.scenario.loading",

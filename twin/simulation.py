@@ -31,7 +31,6 @@ from twin.scoring.truth import truths
 from twin.streams import stream
 from twin.world import World
 
-_AFTERMATH_S = 30.0
 _ESTIMATED = dict.fromkeys(("camera", "head", "path_loss"), "estimated")
 
 
@@ -83,8 +82,8 @@ class Simulation:
         self._started_s = time.perf_counter()
         self._scenario = scenario
         self._clock = WallClock() if scenario.pacing == "wall" else Clock()
-        self.world = World(scenario.site, scenario.people, scenario.seed)
-        self._duration_s = scenario.duration or self.world.end_s + _AFTERMATH_S
+        self.world = World.of(scenario)
+        self._duration_s = self.world.duration_s
         self.observers: list[Observer] = []
         self._region = REGIONS[scenario.nodes[0].radio.region]
         self._air = Air(self._clock, scenario.channel, self._region.frequency_hz)

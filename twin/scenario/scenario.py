@@ -13,13 +13,17 @@ from twin.scenario.devices import Channel, Gateway
 from twin.scenario.node import Node
 from twin.scenario.people import Person
 from twin.scenario.site import Site
+from twin.scenario.traffic import Replay, Traffic
 
 FORMAT = 1
 _EQUINOX = date(2025, 3, 20)  # a day of average length everywhere
 
 
 class Scenario(Settings):
-    """With no `duration`, a run lasts until half a minute after the last person has left."""
+    """With no `duration`, a run ends half a minute after the last of `people` and `replays` has left.
+
+    If there is `traffic`, it lasts ten minutes at least.
+    """
 
     format: int = FORMAT
     name: Name = "scenario"
@@ -34,6 +38,8 @@ class Scenario(Settings):
     gateway: Gateway = Gateway()
     channel: Channel = Channel()
     people: Annotated[tuple[Person, ...], Field(max_length=100_000)] = ()
+    traffic: Annotated[tuple[Traffic, ...], Field(max_length=100)] = ()
+    replays: Annotated[tuple[Replay, ...], Field(max_length=100)] = ()
 
     @property
     def start_moment(self) -> datetime:

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 from pydantic import AfterValidator, Field, model_validator
 
 from actors.geometry import Point
+from actors.schedule import Schedule
 from actors.settings import ExistingFile, Place, Settings
 
 GATE_SLACK_M = 1.0  # How far a gate may be written from the fence that it opens.
@@ -21,6 +22,12 @@ def _without_repeats(points: tuple[Point, ...]) -> tuple[Point, ...]:
     return distinct
 
 
+def _readable(hours: str) -> str:
+    Schedule(hours)
+    return hours
+
+
+Hours: TypeAlias = Annotated[str, AfterValidator(_readable)]
 Line: TypeAlias = Annotated[tuple[Place, ...], Field(max_length=1000), AfterValidator(_without_repeats)]
 Extent: TypeAlias = Annotated[float, Field(ge=0.1, le=500)]
 Surface: TypeAlias = Literal["grass", "gravel", "paving", "asphalt"]

@@ -87,8 +87,12 @@ def _between_gates(fence: Fence, site: Site) -> list[tuple[float, float]]:
 
 
 def hits(origin: ArrayLike, steps: Floats, edges: Floats) -> Floats:
-    """For each step (rows) and each edge (columns): after how many such steps a ray meets the edge, or infinity."""
-    (x, y), (edge_x, edge_y) = (edges[:, 0] - np.asarray(origin)).T, (edges[:, 1] - edges[:, 0]).T
+    """For each step (rows) and each edge (columns): after how many such steps a ray meets the edge, or infinity.
+
+    The steps have one origin, or one each.
+    """
+    origins, (edge_x, edge_y) = np.reshape(origin, (-1, 2)), (edges[:, 1] - edges[:, 0]).T
+    x, y = edges[:, 0, 0] - origins[:, :1], edges[:, 0, 1] - origins[:, 1:]
     step_x, step_y = steps[:, :1], steps[:, 1:]
     with np.errstate(divide="ignore", invalid="ignore"):
         across = step_x * edge_y - step_y * edge_x
@@ -115,7 +119,8 @@ class Layout:
         return reach
 
     def is_clear(self, line: Floats) -> bool:
-        return all((hits(start, (end - start)[None], self._edges) > 1).all() for start, end in pairwise(line))
+        near = ((self._lows <= line.max(axis=0)) & (self._highs >= line.min(axis=0))).all(axis=1)
+        return bool((hits(line[:-1], np.diff(line, axis=0), self._edges[near]) > 1).all())
 
     def crossings(self, line: Floats) -> list[tuple[float, float]]:
         """How far along a line it crosses each fence or wall, in order, and how high that is."""

@@ -1,12 +1,17 @@
 """A site with its people, for one seed."""
 
 from collections.abc import Sequence
+from typing import Self
 
 from actors.errors import InputError
 from actors.geometry import Point3
+from actors.schedule import Location
 from twin.scenario.people import Person
+from twin.scenario.scenario import Scenario
 from twin.scenario.site import Site
+from twin.scenario.traffic import Replay, Traffic
 from twin.world.cache import baked
+from twin.world.calendar import Calendar
 from twin.world.layout import Layout, encloses
 from twin.world.people.cast import Cast
 from twin.world.people.choreography import Incident
@@ -14,16 +19,47 @@ from twin.world.photograph import open_photograph
 from twin.world.viewpoint import Viewpoint
 
 _BRACKET_M = 0.1  # A lens in the very plane of a wall would see into the building.
+_AFTERMATH_S, _TRAFFIC_S = 30.0, 600.0
+_NOON = Calendar(Scenario().start_moment, Location())
 
 
 class World:
-    """`incidents` are in the order of `people`, and `end_s` is when the last person has left."""
+    """`incidents` are in the order of `people`, and `end_s` is when the last person has left.
 
-    def __init__(self, site: Site, people: Sequence[Person], seed: int) -> None:
+    `duration_s` is how long a run lasts, and so how long traffic keeps coming.
+    """
+
+    def __init__(
+        self,
+        site: Site,
+        people: Sequence[Person],
+        seed: int,
+        *,
+        traffic: Sequence[Traffic] = (),
+        replays: Sequence[Replay] = (),
+        duration_s: float | None = None,
+        calendar: Calendar = _NOON,
+    ) -> None:
         self._site = site
-        self._cast = Cast(Layout(site), people, seed)
+        self._cast = Cast(Layout(site), seed)
+        self._cast.add_people(people)
+        self._cast.add_replays(replays)
+        self.duration_s = duration_s or max(self._cast.end_s + _AFTERMATH_S, _TRAFFIC_S if traffic else 0)
+        self._cast.add_traffic(traffic, calendar, self.duration_s)
         self.incidents: tuple[Incident, ...] = tuple(self._cast.incidents)
         self.end_s = self._cast.end_s
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> Self:
+        return cls(
+            scenario.site,
+            scenario.people,
+            scenario.seed,
+            traffic=scenario.traffic,
+            replays=scenario.replays,
+            duration_s=scenario.duration,
+            calendar=Calendar(scenario.start_moment, scenario.location),
+        )
 
     def positions(self, time_s: float) -> dict[int, Point3]:
         """The feet of every figure present, by figure id."""

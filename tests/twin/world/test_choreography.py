@@ -43,11 +43,13 @@ def test_a_walker_appears_at_the_start_of_the_path_and_goes_at_its_end():
     assert world.positions(25)[0] == pytest.approx((6, 4, 0))
 
 
-@pytest.mark.parametrize(("does", "slowest", "fastest"), [("walking", 1.1, 1.6), ("running", 3.2, 5)])
+@pytest.mark.parametrize(
+    ("does", "slowest", "fastest"), [("walking", 1.1, 1.6), ("brisk_walk", 1.8, 2.2), ("running", 3.2, 5)]
+)
 def test_pace_varies_by_seed_within_its_range(does, slowest, fastest):
     paces = {40 / acted(seed=seed, does=does, path=[(0, 0), (40, 0)]).end_s for seed in range(20)}
     assert len(paces) == 20
-    assert slowest <= min(paces) < max(paces) <= fastest
+    assert 0.96 * slowest <= min(paces) < max(paces) <= 1.04 * fastest
 
 
 def test_a_running_group_is_one_incident():
@@ -66,8 +68,8 @@ def test_a_jumper_climbs_where_the_path_crosses_the_fence(seed):
     world = acted(FENCED, seed, does="fence_jump", path=[(-3, 23), (-3, 10)])
     (incident,), (trail,) = world.incidents, trails(world)
     assert incident.at == pytest.approx((-3, 18))
-    assert 2 <= incident.end_s - incident.start_s <= 4
-    assert trail[:, 2].max() == pytest.approx(1.5)
+    assert 1.5 <= incident.end_s - incident.start_s <= 7.5
+    assert trail[:, 2].max() == pytest.approx(1.5, abs=0.03)
     assert trail[np.abs(trail[:, 1] - 18).argmin(), 2] > 1.4
     assert not trail[np.abs(trail[:, 1] - 18) > 0.5, 2].any()
 
@@ -103,7 +105,7 @@ def test_a_loiterer_walks_in_and_stays_forty_seconds(seed):
 def test_circling_is_about_two_and_a_half_laps(seed):
     world = acted(seed=seed, does="circling", at=(0, 0))
     (laps,) = trails(world, world.incidents[0].start_s, world.incidents[0].end_s)
-    assert np.hypot(*laps[:, :2].T) == pytest.approx(2.25, abs=0.3)
+    assert np.hypot(*laps[:, :2].T) == pytest.approx(2.08, abs=0.43)
     assert np.ptp(np.unwrap(np.arctan2(*laps[:, :2].T))) / math.tau == pytest.approx(2.5, abs=0.21)
 
 
@@ -128,7 +130,7 @@ def test_a_dispersion_scatters_every_way_without_running(seed):
     assert distances_m(world, incident.start_s - 4.5, (0, 0)).max() < 1.5
     flights = trails(world, incident.start_s)
     ends = np.array([flight[-1, :2] for flight in flights])
-    assert all(1.7 <= speeds_m_s(flight).max() <= 2.1 for flight in flights)
+    assert all(1.55 <= speeds_m_s(flight).max() <= 2.3 for flight in flights)
     assert np.hypot(*ends.T) == pytest.approx([8] * 6, abs=0.8)
     assert np.hypot(*ends.mean(axis=0)) < 1.5
 
@@ -153,6 +155,51 @@ def test_made_up_routes_are_smooth_and_cross_no_fence_or_building(does, at):
 def test_a_place_with_no_room_is_refused(keys, cure):
     with pytest.raises(InputError, match=cure):
         acted(FENCED, **keys)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nobody_walks_a_straight_line_at_one_pace(seed):
+    (trail,) = trails(acted(seed=seed, path=[(0, 0), (40, 0)]))
+    assert 0.04 < np.abs(trail[:, 1]).max() <= 0.3
+    assert 1.03 < speeds_m_s(trail).max() / speeds_m_s(trail).min() < 1.2
+
+
+def test_some_climbers_vault_and_some_take_their_time():
+    jumps = (acted(FENCED, seed, does="fence_jump", path=[(-3, 23), (-3, 10)]).incidents[0] for seed in range(20))
+    times_s = [jump.end_s - jump.start_s for jump in jumps]
+    assert min(times_s) < 2
+    assert max(times_s) > 5
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_short_stop_lasts_three_to_ten_seconds_and_is_no_incident(seed):
+    world = acted(seed=seed, does="short_stop", path=[(0, 0), (20, 0)], count=2)
+    assert world.incidents == ()
+    for trail in trails(world):
+        assert 2.8 <= (speeds_m_s(trail) < 0.6).sum() * STEP_S <= 10.2
+        assert trail[-1, 0] > 19.5
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_u_turn_reaches_the_end_of_the_path_and_comes_back(seed):
+    world = acted(seed=seed, does="u_turn", path=[(0, 0), (10, 0)])
+    (trail,) = trails(world)
+    assert world.incidents == ()
+    assert (trail[:, 0].max(), trail[-1, 0]) == pytest.approx((10, 0), abs=0.3)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_three_people_meet_talk_and_part(seed):
+    world = acted(seed=seed, does="meeting", at=(0, 0))
+    together = [(distances_m(world, time_s, (0, 0)) < 1).sum() == 3 for time_s in np.arange(0, world.end_s, STEP_S)]
+    assert world.incidents == ()
+    assert 5 <= sum(together) * STEP_S <= 16.5
+    assert [min(np.hypot(*trail[[0, -1], :2].T)) > 5 for trail in trails(world)] == [True] * 3
+
+
+def test_a_walk_counts_as_the_kind_that_the_user_names():
+    (incident,) = acted(start=4, path=[(0, 0), (3, 4), (6, 0)], speed_m_s=1, counts_as="zigzag").incidents
+    assert (incident.kind, incident.start_s, incident.end_s) == ("zigzag", 4, pytest.approx(14))
 
 
 def test_one_more_person_changes_nobody_else():

@@ -22,6 +22,8 @@ def test_bare_lists_stand_for_things_with_their_defaults():
         ({"does": "loitering", "path": PATH}, "needs `at`"),
         ({"does": "gathering", "at": [0, 0], "count": 3}, "at least 4 people: raise `count`"),
         ({"path": PATH, "radius_m": 2}, "does not use `radius_m`: remove it, or set `does` to one of circling"),
+        ({"does": "meeting", "at": [0, 0], "count": 4}, 'set `does` to "gathering"'),
+        ({"does": "loitering", "at": [0, 0], "counts_as": "wait"}, "does not use `counts_as`"),
         ({"path": [[1, 1], [1, 1]]}, "two different points"),
         ({"path": [[1, 1], [1, 1.1]]}, "move its points apart"),
         ({"does": "circling", "at": [0, 0], "duration": "2h"}, 'from "1s" to "1h"'),

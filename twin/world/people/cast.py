@@ -2,40 +2,67 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 
 from actors.errors import InputError
 from twin.scenario.people import Person
+from twin.scenario.traffic import Replay, Traffic
 from twin.streams import stream
+from twin.world.calendar import Calendar
 from twin.world.layout import Layout
 from twin.world.people.body import Body
 from twin.world.people.choreography import Act, Incident
 from twin.world.people.looks import choose_looks
+from twin.world.people.replay import replayed
 from twin.world.people.track import Stance, Track
+from twin.world.people.traffic import passers_by
+
+Role: TypeAlias = tuple[str | int, ...]
+"""The name of a party's random stream."""
+
+_MOST_PASSERS_BY = 100_000  # Each takes about 10 kB.
 
 
 class Cast:
-    """Figure ids count from 0 in the order of `people`, a group taking one for each member."""
+    """Figure ids count from 0 in the order of adding, a group taking one for each member."""
 
-    def __init__(self, layout: Layout, people: Sequence[Person], seed: int) -> None:
-        self._seed = seed
+    def __init__(self, layout: Layout, seed: int) -> None:
+        self._layout, self._seed = layout, seed
         self._tracks: list[Track] = []
-        self._roles: list[tuple[int, int, float | None]] = []
+        self._roles: list[tuple[Role, int, float | None]] = []
         self.incidents: list[Incident] = []
+        self._index()
+
+    def add_people(self, people: Sequence[Person]) -> None:
         for index, person in enumerate(people):
             try:
-                act = Act(person, layout, stream(seed, "person", index))
+                act = Act(person, self._layout, stream(self._seed, "person", index))
             except InputError as error:
                 raise InputError(f"people[{index}] ({person.does}): {error}") from None
-            figures = tuple(range(len(self._tracks), len(self._tracks) + len(act.tracks)))
-            self._tracks += act.tracks
-            self._roles += [(index, member, person.height_m) for member in range(len(figures))]
+            figures, kind = self._add(act.tracks, ("person", index), person.height_m), person.counts_as or person.does
             for start_s, end_s, (x, y) in act.episodes:
-                self.incidents.append(Incident(person.does, index, figures, start_s, end_s, (float(x), float(y))))
-        self._starts_s = np.array([track.start_s for track in self._tracks])
-        self._ends_s = np.array([track.end_s for track in self._tracks])
-        self.end_s = float(self._ends_s.max(initial=0))
+                self.incidents.append(Incident(kind, index, figures, start_s, end_s, (float(x), float(y))))
+        self._index()
+
+    def add_replays(self, replays: Sequence[Replay]) -> None:
+        for index, replay in enumerate(replays):
+            self._add(replayed(replay), ("replay", index))
+        self._index()
+
+    def add_traffic(self, flows: Sequence[Traffic], calendar: Calendar, duration_s: float) -> None:
+        if sum(traffic.per_hour for traffic in flows) * duration_s / 3600 > _MOST_PASSERS_BY:
+            raise InputError(f"traffic brings over {_MOST_PASSERS_BY:,} people: lower `per_hour`, or `duration`")
+        for index, traffic in enumerate(flows):
+            rng = stream(self._seed, "traffic", index)
+            for party, person in enumerate(passers_by(traffic, self._layout, calendar, duration_s, rng)):
+                role = ("traffic", index, party)
+                try:
+                    self._add(Act(person, self._layout, stream(self._seed, *role)).tracks, role)
+                except InputError:
+                    raise InputError(f"traffic[{index}]: a route goes through a building: lead it round") from None
+        self._index()
 
     def stances(self, time_s: float) -> dict[int, Stance]:
         """Those who are present."""
@@ -45,7 +72,17 @@ class Cast:
     def body(self, figure: int) -> Body:
         return _body(self._seed, *self._roles[figure])
 
+    def _add(self, tracks: Sequence[Track], role: Role, height_m: float | None = None) -> tuple[int, ...]:
+        self._tracks += tracks
+        self._roles += [(role, member, height_m) for member in range(len(tracks))]
+        return tuple(range(len(self._tracks) - len(tracks), len(self._tracks)))
+
+    def _index(self) -> None:
+        self._starts_s = np.array([track.start_s for track in self._tracks])
+        self._ends_s = np.array([track.end_s for track in self._tracks])
+        self.end_s = float(self._ends_s.max(initial=0))
+
 
 @lru_cache(maxsize=1024)
-def _body(seed: int, person: int, member: int, height_m: float | None) -> Body:
-    return Body(choose_looks(stream(seed, "person", person, "looks", member), height_m))
+def _body(seed: int, role: Role, member: int, height_m: float | None) -> Body:
+    return Body(choose_looks(stream(seed, *role, "looks", member), height_m))

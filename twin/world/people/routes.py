@@ -56,14 +56,20 @@ def spoke(layout: Layout, place: Floats, centre: Floats, move: Floats) -> Floats
     return straight if layout.is_clear(straight) else np.array([place, centre, centre + move])
 
 
+def beside(line: Floats, right_m: Floats | float) -> Floats:
+    """The line moved to its right, by one distance or by one for each point."""
+    steps = np.diff(line, axis=0)
+    rights = steps[:, ::-1] * (1, -1) / np.maximum(np.hypot(*steps.T), 1e-9)[:, None]
+    before, after = np.concatenate([rights[:1], rights]), np.concatenate([rights, rights[-1:]])
+    mitres = (before + after) / np.maximum(1 + (before * after).sum(axis=1, keepdims=True), 1 / _MITRE_LIMIT)
+    moved: Floats = line + mitres * np.reshape(right_m, (-1, 1))
+    return moved
+
+
 def lanes(layout: Layout, line: Floats, count: int) -> list[Floats]:
     """Up to three lines side by side along this one. Fewer where so many would not fit, as through a narrow gate."""
-    steps = np.diff(line, axis=0)
-    rights = steps[:, ::-1] * (1, -1) / np.hypot(*steps.T)[:, None]
-    before, after = np.vstack([rights[:1], rights]), np.vstack([rights, rights[-1:]])
-    mitres = (before + after) / np.maximum(1 + (before * after).sum(axis=1, keepdims=True), 1 / _MITRE_LIMIT)
     for abreast in range(min(count, 3), 1, -1):
-        lines = [line + mitres * _ABREAST_M * (lane - (abreast - 1) / 2) for lane in range(abreast)]
+        lines = [beside(line, _ABREAST_M * (lane - (abreast - 1) / 2)) for lane in range(abreast)]
         if all(map(layout.is_clear, lines)):
             return lines
     return [line]

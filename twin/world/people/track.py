@@ -51,6 +51,10 @@ class Track:
     def place(self) -> Floats:
         return self._state[:2]
 
+    @property
+    def heading_rad(self) -> float:
+        return float(self._state[3])
+
     def walk(self, points: ArrayLike, speed_m_s: float) -> None:
         for point in np.reshape(points, (-1, 2)):
             self.step(point, math.dist(point, self.place) / speed_m_s)
@@ -67,10 +71,9 @@ class Track:
         if duration_s > 1e-6:
             self._add(duration_s, (0,) * 7, heading_rad, 0)
 
-    def climb(self, landing: Floats, feet_m: float, rise_s: float, cross_s: float) -> None:
+    def climb(self, landing: Floats, feet_m: float, rise_s: float, cross_s: float, drop_s: float) -> None:
         """Goes up, over and down. Each of the three takes a third of the climb's phase."""
         east, north = (landing - self.place).tolist()
-        drop_s = math.sqrt(2 * feet_m / 9.81)
         for duration_s, share, up_m in ((rise_s, 0.15, feet_m), (cross_s, 0.6, 0), (drop_s, 0.25, -feet_m)):
             changes = np.array([east * share, north * share, up_m, 0, 0, 1 / 3, 0])
             self._add(duration_s, changes / duration_s, math.atan2(east, north), 0)

@@ -1,0 +1,77 @@
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+
+from twin import InputError, Person, Replay, Scenario, Site, Traffic
+from twin.world import World
+
+ROAD = [[(-10, 0), (10, 0)]]
+
+
+def world_with(duration="1h", site=None, start_time="12:00", **keys):
+    traffic = [Traffic(**{"routes": ROAD, **keys})]
+    return World.of(Scenario(duration=duration, site=site or Site(), start_time=start_time, traffic=traffic))
+
+
+def sightings(world, step_s):
+    """Rows of time, x and y for each figure."""
+    found = defaultdict(list)
+    for time_s in np.arange(0, world.end_s, step_s):
+        for figure, (x, y, _) in world.positions(time_s).items():
+            found[figure].append((time_s, x, y))
+    return [np.array(rows) for rows in found.values()]
+
+
+def test_the_rate_counts_people_whether_or_not_they_come_in_groups():
+    world = world_with("2h", per_hour=300, groups=0.5, look_alikes=0.4)
+    assert len(sightings(world, 5)) == pytest.approx(600, rel=0.17)
+    assert world.incidents == ()
+
+
+def test_single_walkers_come_at_random_both_ways_and_across_the_width():
+    walks = sightings(world_with(per_hour=300, groups=0, look_alikes=0, spread_m=2), 3)
+    gaps_s, sides_m = np.diff([walk[0, 0] for walk in walks]), [walk[0, 2] for walk in walks]
+    assert gaps_s.std() / gaps_s.mean() == pytest.approx(1, abs=0.2)  # As for any exponential distribution.
+    assert np.mean([walk[-1, 1] > walk[0, 1] for walk in walks]) == pytest.approx(0.5, abs=0.1)
+    assert -2.3 < min(sides_m) < -1.2 < 1.2 < max(sides_m) < 2.3
+
+
+def test_traffic_keeps_its_hours():
+    walks = sightings(world_with(start_time="17:30", hours="08:00-18:00", per_hour=120), 5)
+    assert 1500 < max(walk[0, 0] for walk in walks) < 1810
+
+
+def test_a_wide_stream_narrows_to_pass_a_gate():
+    site = Site(fences=[[(0, -9), (0, 9)]], gates=[{"at": (0, 0), "width_m": 1.5}])
+    rows = np.vstack(sightings(world_with("5min", site, per_hour=400, spread_m=3, look_alikes=0), 0.2))
+    assert np.abs(rows[np.abs(rows[:, 1]) < 0.15, 2]).max() < 0.8
+
+
+def test_a_longer_run_begins_like_a_shorter_one():
+    assert world_with("5min", per_hour=900).positions(200) == world_with("9min", per_hour=900).positions(200) != {}
+
+
+def test_with_no_duration_traffic_runs_for_ten_minutes_or_until_the_script_ends():
+    late = Person(start=1000, path=[(0, 0), (10, 0)], speed_m_s=1)
+    assert world_with(None).duration_s == 600
+    assert World.of(Scenario(traffic=[Traffic(routes=ROAD)], people=[late])).duration_s == pytest.approx(1040)
+
+
+def test_traffic_that_cannot_be_acted_is_refused_with_the_cure():
+    with pytest.raises(InputError, match="lower `per_hour`"):
+        world_with("30d", per_hour=1000)
+    with pytest.raises(ValidationError, match="is no schedule"):
+        Traffic(routes=ROAD, hours="mornings")
+    with pytest.raises(ValidationError, match="move its points apart"):
+        Traffic(routes=[[(0, 0), (1, 0)]])
+
+
+def test_a_replay_is_turned_moved_and_delayed(tmp_path):
+    path = tmp_path / "walks.csv"
+    rows = [f"{100 + step / 25},ann,0,{step / 25}" for step in range(251)]
+    path.write_text("\n".join(["time_s,id,x_m,y_m", *rows, "102,glimpsed,5,5"]))
+    world = World(Site(), [], 0, replays=[Replay(file=path, offset=(1, 2), heading_deg=90, start=20)])
+    assert world.positions(19.9) == world.positions(30.1) == {}
+    assert world.positions(24) == {0: pytest.approx((5, 2, 0))}
