@@ -25,7 +25,7 @@ def clip(tmp_path_factory):
 
 
 def rows(path):
-    return np.loadtxt(path, delimiter=",", ndmin=2, skiprows=path.suffix == ".csv")
+    return np.loadtxt(path, delimiter=",", ndmin=2, skiprows=int(path.suffix == ".csv"))
 
 
 def alerts(folder):
