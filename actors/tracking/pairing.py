@@ -18,6 +18,7 @@ LONGEST_LEAP_S = 0.7
 """A drop from a fence takes about this long. It bounds how far a leap can carry a track."""
 LONGEST_MISS_S = 1.2
 """A track that has been missed for longer is not tried for a leap."""
+_NEVER = -1e6
 
 
 class _Leap(NamedTuple):
@@ -32,9 +33,19 @@ class Pairing:
     __slots__ = ("_filters", "_innovation", "_leaps", "_strangers", "_variance", "boxes", "chosen", "gain", "noise")
 
     def __init__(
-        self, filters: BoxFilters, unseen_s: list[float], boxes: FrameBoxes, view: View, elapsed_s: float
+        self,
+        filters: BoxFilters,
+        unseen_s: list[float],
+        fixtures: dict[int, float],
+        boxes: FrameBoxes,
+        view: View,
+        elapsed_s: float,
     ) -> None:
-        """`filters` are predicted to this frame. `unseen_s` is how long each has been without a box."""
+        """`filters` are predicted to this frame. `unseen_s` is how long each has been without a box.
+
+        `fixtures` holds the highest score that each track of a lifeless thing can claim. It is expected back however
+        long it has been hidden, so that the identity of whoever passed in front does not stick to it.
+        """
         self._filters, self.boxes = filters, boxes
         self._leaps: dict[tuple[int, int], _Leap] = {}
         self.noise = motion_model.box_noise(boxes.centred, boxes.score_column)
@@ -46,12 +57,15 @@ class Pairing:
             motion_model.log_density_of_stranger(y2 - y1, score, arrivals) for _, y1, _, y2, score in boxes.rows
         ]
         showing = [motion_model.log_odds_of_showing(gap_s, elapsed_s) for gap_s in unseen_s]
+        for track, highest_score in fixtures.items():
+            showing[track] = motion_model.log_odds_of_showing(0.0, elapsed_s)
+            density[track, [box for box in boxes.confident if boxes.scores[box] > highest_score]] = _NEVER
         self.gain: Floats = density + np.subtract.outer(showing, self._strangers)
         self.chosen = assign(self.gain)
 
         steady = {box: track for track, box in self.chosen.items() if mahalanobis.item(track, box) < SURPRISE}
         if odd := [box for box in boxes.confident if box not in steady]:
-            busy = {steady[box] for box in boxes.confident if box in steady}
+            busy = {steady[box] for box in boxes.confident if box in steady}.union(fixtures)
             missed_s = {
                 track: max(gap_s - elapsed_s, 0.0)
                 for track, gap_s in enumerate(unseen_s)

@@ -13,7 +13,7 @@ from actors.tracking.gallery import DistanceScale, least_cosine_distances
 from actors.tracking.kalman import MEAN, RATE, BoxFilters
 from actors.tracking.pairing import Pairing
 from actors.tracking.tracker import Match, Observation
-from actors.tracking.trail import Trail
+from actors.tracking.trail import FIXTURE_SCORE_SWING, Trail
 
 # All assumed.
 DOUBT_MARGIN = 5.0
@@ -86,7 +86,8 @@ class SiteTracker:
             elapsed_s = max(seen.time_s - last.time_s, SHORTEST_STEP_S)
             self._advance(last, seen, elapsed_s)
         unseen_s = [seen.time_s - trail.seen_s for trail in self._trails]
-        pairing = Pairing(self._filters, unseen_s, FrameBoxes(seen.boxes, seen.view), seen.view, elapsed_s)
+        fixtures = {row: t.mean_score + FIXTURE_SCORE_SWING for row, t in enumerate(self._trails) if t.is_fixture()}
+        pairing = Pairing(self._filters, unseen_s, fixtures, FrameBoxes(seen.boxes, seen.view), seen.view, elapsed_s)
         self._latest = seen, pairing
         return pairing
 
@@ -139,7 +140,7 @@ class SiteTracker:
             self._filters.add(boxes, pairing.noise.take(fresh, 0), motion_model.speed_variance(boxes, seen.view))
             for box in fresh:
                 pairing.chosen[len(self._trails)] = box
-                self._trails.append(Trail(seen.time_s))
+                self._trails.append(Trail(seen.time_s, seen.time_s))
 
     def _name_trails(self, seen: Observation, pairing: Pairing, descriptors: Mapping[int, Descriptors]) -> None:
         """Give each trail that now proves to be a person an absentee's identity, or else a new one."""

@@ -15,6 +15,10 @@ SETTLING_BOXES = 5
 """After this many, a trail is something that stays, person or not. Its score is averaged over about as many."""
 PROVING_HEIGHTS = 0.75
 """Posts and bushes can score as well as a distant person, but they do not walk this far."""
+FIXTURE_S = 3.0
+"""What has not proved to be a person after this long is taken for a fixture."""
+FIXTURE_SCORE_SWING = 0.15
+"""A box that outscores a fixture's average by more is someone in front of it."""
 GALLERY_SIZE = 10
 FIRST_REFRESH_S = 0.5
 LONGEST_REFRESH_S = 4.0
@@ -24,6 +28,7 @@ LONGEST_REFRESH_S = 4.0
 class Trail:
     """A chain of boxes. `identity` is 0 until it proves to be a person; meanwhile it keeps clutter from the others."""
 
+    born_s: float
     seen_s: float
     identity: int = 0
     gallery: Gallery = field(default_factory=lambda: Gallery(GALLERY_SIZE))
@@ -35,6 +40,9 @@ class Trail:
     def is_lost(self, now_s: float) -> bool:
         unseen_s = now_s - self.seen_s
         return unseen_s >= (LOST_S if self.identity or self.boxes >= SETTLING_BOXES else FLEETING_LOST_S)
+
+    def is_fixture(self) -> bool:
+        return self.seen_s - self.born_s >= FIXTURE_S and not self.identity
 
     def proves_a_person(self, score: float, step_heights: complex, sure_score: float) -> bool:
         """Count one more box. A person scores highly on average, or fairly well while going somewhere."""

@@ -196,6 +196,15 @@ def test_a_middling_box_is_a_person_once_it_walks_and_never_if_it_stays():
     assert [(match.identity, round(match.box[0], -1)) for match in matches] == [(1, 260)]
 
 
+def test_someone_who_vanishes_in_front_of_a_post_does_not_leave_their_identity_on_it():
+    tracker, post = SiteTracker(), (300, 100, 330, 180, 0.5)
+    for step in range(80):
+        x = 100 + 5 * step
+        boxes = [post] if x > 310 else [(x, 98, x + 30, 180, 0.85)] + [post] * (x < 260)
+        matches = tracker.update(still_frame(step / 8, *boxes), {})
+        assert [match.identity for match in matches] == [1] * (x <= 310)
+
+
 def test_people_far_apart_cost_a_descriptor_only_every_few_seconds():
     tracker, paid = SiteTracker(), 0
     for step in range(8 * 60):
