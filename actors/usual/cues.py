@@ -29,7 +29,7 @@ DOUBT_S = 0.05
 """A speed measured over a short span is discounted, as if it had taken this much longer."""
 FASTEST_POINTS = 48
 """Only so many are grouped into things, which bounds the cost."""
-SQUAT_SPREADS = 1.7
+SQUAT_SPREADS = 2.2
 """At this many standard deviations too wide and too short, the cue reaches its ceiling."""
 SQUAT_CEILING = 0.95
 """Build alone never warrants an alert: a wheelchair, a pram or someone who crouches is no incident."""

@@ -19,7 +19,7 @@ JITTER_HEIGHTS = 0.2
 SWERVE_HEIGHTS_S = 1.0
 START_HEIGHTS_S = 2.5
 """A box may land this far from where it was expected: the detector's jitter, plus a swerve or a newcomer's speed."""
-FEWEST_STEPS = 2
+FEWEST_STEPS = 3
 SHORTEST_SPAN_S = 0.35
 """Until then a velocity could be one box's jitter, or one wrong match."""
 

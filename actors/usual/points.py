@@ -17,6 +17,7 @@ NOISE_FACTOR = 1.7
 """In a noisy picture a cell must change this many times as much as the median cell."""
 ROUND_TRIP_PX = 1.0
 """A point followed forwards and then back must land this near to its start."""
+NEIGHBOUR_PX = 3 * CELL_PX
 FEWEST_ANCHORS = 12
 SHAKE_PX = 0.15
 """A smaller shift of the whole picture is within the error of measuring it."""
@@ -83,15 +84,24 @@ class PointTracker:
         self._paths = np.concatenate((self._paths[kept], seeds))
         self._steps = np.concatenate((self._steps[kept], np.zeros(len(free), np.intp)))
 
+    def _expected_shifts(self, step_s: float) -> Pixels:
+        """A point keeps its velocity. A new one takes its nearest neighbour's, or a runner's would all be lost."""
+        start, known = self._paths[:, 0], np.count_nonzero(self._steps)
+        if not known:
+            return np.zeros_like(start)
+        shifts = (start - self._paths[:, 1]) * np.float32(step_s / (self._times_s[0] - self._times_s[1]))
+        x, y = start.T.copy()
+        squares = (x[known:, None] - x[:known]) ** 2 + (y[known:, None] - y[:known]) ** 2
+        shifts[known:] = shifts[squares.argmin(axis=1)] * (squares.min(axis=1) < NEIGHBOUR_PX**2)[:, None]
+        return shifts
+
     def _advance(self, last: Image, grey: Image, step_s: float) -> None:
         """Adds to each path where it is now. The past moves with the picture, so that a shake adds no speed."""
         count, start = len(self._paths), self._paths[:, 0]
         if not count:
             self._paths = np.zeros((0, len(self._times_s) + 1, 2), np.float32)
             return
-        guess = np.zeros_like(start)
-        if len(self._times_s) > 1:
-            guess = (start - self._paths[:, 1]) * np.float32(step_s / (self._times_s[0] - self._times_s[1]))
+        guess = self._expected_shifts(step_s)
         landed, found = _flow(
             last, grey, np.concatenate((start, self._anchors)), np.concatenate((start + guess, self._anchors))
         )

@@ -14,6 +14,8 @@ from actors.usual.observer import Observer, Step
 SMOOTHING_S = 0.25
 CROWD_SMOOTHING_S = 0.4
 """The time constants of the cues."""
+LOST_S = 1.0
+"""The time constant while nothing can be measured: the points on a lone runner come and go."""
 AFTERMATH_S = 20.0
 AFTERMATH_LEVEL = 1.5
 """A place that a crowd has fled is not back to normal. From this level at most, the score fades with this constant."""
@@ -79,7 +81,7 @@ class Scorer:
         else:
             alone, crowd = haste_in_view(step.movement, self._usual)
             self._squat = _smoothed(self._squat, squatness(step.people, self._usual), step.duration_s / SMOOTHING_S)
-        self._alone = _smoothed(self._alone, alone, step.duration_s / SMOOTHING_S)
+        self._alone = _smoothed(self._alone, alone, step.duration_s / (SMOOTHING_S if alone.box else LOST_S))
         self._crowd = _smoothed(self._crowd, crowd, step.duration_s / CROWD_SMOOTHING_S)
         self._aftermath = Cue(self._aftermath.level * math.exp(-step.duration_s / AFTERMATH_S), self._aftermath.box)
         if self._crowd.level > max(1, self._aftermath.level):

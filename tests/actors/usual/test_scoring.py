@@ -86,9 +86,9 @@ def test_the_score_outlasts_a_crowd_that_fled_and_then_fades(stage, walkway, lea
 
 
 def test_the_score_falls_soon_after_a_lone_runner_has_gone(stage, walkway):
-    scores = stage.scores(walkway, stage.frames([stage.Figure(80, 70, until_s=2)], 3))
+    scores = stage.scores(walkway, stage.frames([stage.Figure(80, 70, until_s=2)], 4))
     assert scores[19] > 1
-    assert scores[29] < 0.2
+    assert scores[39] < 0.4
 
 
 @pytest.mark.parametrize("fps", [2, 10, 30])
