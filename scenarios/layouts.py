@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from actors.arrays import Floats
 from actors.geometry import Pose, View
-from twin import InputError, Node, Person, Scenario, Site, Traffic
+from twin import InputError, Node, Nuisance, Person, Scenario, Site, Traffic
 from twin.streams import stream
 from twin.world import World
 from twin.world.layout import Layout, bearings, turning
@@ -44,10 +44,17 @@ def incidents(seed: int, kinds: Sequence[str] = KINDS, fps: float = 8) -> Scenar
 
 
 def busy(seed: int, duration: float | str = "10min", fps: float = 8) -> Scenario:
-    """300 ordinary people an hour, with every look-alike, and nothing that should raise an alert."""
+    """300 ordinary people an hour, with every look-alike, dogs, wind and showers. Nothing should raise an alert."""
     yard = _Yard(seed)
     traffic = Traffic(routes=yard.routes, per_hour=300, groups=0.25, look_alikes=0.4)
-    return yard.scenario("busy", fps, duration=duration, traffic=[traffic])
+    nuisances = [
+        Nuisance(kind="dog", path=yard.routes[3], start=20, every=600),
+        Nuisance(kind="dog", path=yard.routes[4], start=200, every=600),
+        Nuisance(kind="rain", start=300, duration=120, every=1500),
+    ]
+    if yard.site.trees:
+        nuisances.append(Nuisance(kind="wind", start=90, duration=180, every=600))
+    return yard.scenario("busy", fps, duration=duration, traffic=[traffic], nuisances=nuisances)
 
 
 class _Yard:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from twin.scenario.devices import Gateway as Gateway
     from twin.scenario.loading import load as load
     from twin.scenario.node import Node as Node
+    from twin.scenario.nuisances import Nuisance as Nuisance
     from twin.scenario.people import Person as Person
     from twin.scenario.scenario import Scenario as Scenario
     from twin.scenario.site import Site as Site
@@ -29,6 +30,7 @@ _HOMES = {
     "InputError": "actors.errors",
     "Location": "actors.schedule",
     "Node": "twin.scenario.node",
+    "Nuisance": "twin.scenario.nuisances",
     "Person": "twin.scenario.people",
     "Replay": "twin.scenario.traffic",
     "Result": "twin.scoring.result",

@@ -89,7 +89,7 @@ class Simulation:
         self._air = Air(self._clock, scenario.channel, self._region.frequency_hz)
         # Software first: a wrong model or plug-in is refused before the slow bake.
         books, software = zip(*(self._software(n, node) for n, node in enumerate(scenario.nodes, 1)), strict=True)
-        self.viewpoints = {node.name: self.world.viewpoint(node.at) for node in scenario.nodes}
+        self.viewpoints = {node.name: self.world.viewpoint(node.at, node.camera.infrared_m) for node in scenario.nodes}
         self._rigs = [self._rig(node) for node in scenario.nodes]
         for rig, programs in zip(self._rigs, software, strict=True):
             devices = Devices(rig.camera, rig.head, rig.board, rig.radio)
@@ -153,8 +153,10 @@ class Simulation:
     def _account(self, rig: _Rig, referee: Referee) -> NodeResult:
         node, duration_s, profile = rig.node, self._duration_s, rig.board.profile
         energy_j = rig.board.energy_j(duration_s) + rig.radio.energy_j(duration_s)
-        energy_j += node.camera.watts * duration_s + node.head.watts * rig.head.moving_s(duration_s)
+        energy_j += rig.camera.energy_j(duration_s) + node.head.watts * rig.head.moving_s(duration_s)
         origins: dict[str, str] = {kind: profile.work_ms[kind].origin for kind in sorted(rig.board.kinds_of_work)}
+        if rig.camera.saw_night(duration_s):
+            origins["night"] = "estimated"
         return NodeResult(
             node.name,
             profile.name,

@@ -41,9 +41,24 @@ class SimulatedCamera:
 
     def pixels(self) -> Image:
         if self._image is None:
-            view, taken_s = self._frame.view, self._frame.taken_s
-            self._image = self._sensor.expose(self._viewpoint.render(view, taken_s), self._smear_px(view, taken_s))
+            view, taken_s, settings = self._frame.view, self._frame.taken_s, self._settings
+            light = self._viewpoint.lighting.at(taken_s)
+            exposure_s = settings.exposure + light.darkness * max(settings.night_exposure - settings.exposure, 0)
+            noise = settings.noise + light.darkness * max(settings.night_noise - settings.noise, 0)
+            image, smear_px = (
+                self._viewpoint.render(view, taken_s, exposure_s),
+                self._smear_px(view, taken_s, exposure_s),
+            )
+            self._image = self._sensor.expose(image, smear_px, noise, grey=bool(light.infrared_m))
         return self._image
+
+    def energy_j(self, duration_s: float) -> float:
+        infrared_s = sum(seconds for light, seconds in self._viewpoint.lighting.spells(duration_s) if light.infrared_m)
+        return self._settings.watts * duration_s + self._settings.infrared_watts * infrared_s
+
+    def saw_night(self, duration_s: float) -> bool:
+        """Whether the light was ever poor enough to change the exposure."""
+        return any(light.darkness for light, _ in self._viewpoint.lighting.spells(duration_s))
 
     def _take(self, number: int, reply: Reply) -> None:
         taken_s = (number - 1) / self._settings.fps
@@ -55,9 +70,9 @@ class SimulatedCamera:
         settings = self._settings
         return View(settings.width, settings.height, settings.fov_deg, self._head.pose_at(time_s))
 
-    def _smear_px(self, view: View, taken_s: float) -> tuple[float, float]:
+    def _smear_px(self, view: View, taken_s: float, exposure_s: float) -> tuple[float, float]:
         """How far the middle of the picture moved while the shutter was open."""
-        opened = self._view_at(max(taken_s - self._settings.exposure, 0))
+        opened = self._view_at(max(taken_s - exposure_s, 0))
         if opened == view:
             return 0.0, 0.0
         (x, y), _ = view.project(opened.axes[2])

@@ -11,6 +11,7 @@ from actors.settings import Name, Seconds, Settings
 from actors.zone import Zone
 from twin.scenario.devices import Channel, Gateway
 from twin.scenario.node import Node
+from twin.scenario.nuisances import Nuisance
 from twin.scenario.people import Person
 from twin.scenario.site import Site
 from twin.scenario.traffic import Replay, Traffic
@@ -22,7 +23,7 @@ _EQUINOX = date(2025, 3, 20)  # a day of average length everywhere
 class Scenario(Settings):
     """With no `duration`, a run ends half a minute after the last of `people` and `replays` has left.
 
-    If there is `traffic`, it lasts ten minutes at least.
+    With `traffic` or `nuisances`, it lasts ten minutes at least.
     """
 
     format: int = FORMAT
@@ -39,6 +40,7 @@ class Scenario(Settings):
     channel: Channel = Channel()
     people: Annotated[tuple[Person, ...], Field(max_length=100_000)] = ()
     traffic: Annotated[tuple[Traffic, ...], Field(max_length=100)] = ()
+    nuisances: Annotated[tuple[Nuisance, ...], Field(max_length=10_000)] = ()
     replays: Annotated[tuple[Replay, ...], Field(max_length=100)] = ()
 
     @property
@@ -83,6 +85,8 @@ class Scenario(Settings):
                 raise ValueError(f'two `{key}` are named "{repeated[0]}": rename one')
         if len(regions := sorted({node.radio.region for node in self.nodes})) > 1:
             raise ValueError(f"the nodes use {' and '.join(regions)}, and one gateway serves one `radio.region`")
+        if not self.site.trees and any(nuisance.kind == "wind" for nuisance in self.nuisances):
+            raise ValueError("wind moves only trees, and the site has none: add `site.trees`, or remove the wind")
         for zone in self.zones:
             if zone.units == "px" and (len(self.nodes) > 1 or self.nodes[0].patrol.kind != "fixed"):
                 raise ValueError(f'zone "{zone.name}" is in pixels, which needs one fixed node: draw it in metres')

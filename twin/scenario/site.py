@@ -86,6 +86,16 @@ class Tree(_Abbreviated):
     height_m: float = Field(7, ge=0.5, le=40)
 
 
+class Lamp(_Abbreviated):
+    """A lamp on a post, shining down."""
+
+    main_key = "at"
+    at: Place
+    height_m: float = Field(4, ge=0.5, le=40)
+    lumens: float = Field(2000, gt=0, le=200_000)  # about a 20 W LED floodlight
+    hours: Hours = "dusk-dawn"
+
+
 class Paving(Settings):
     """A rectangle of ground with a surface of its own, placed like a building."""
 
@@ -114,12 +124,13 @@ class Site(Settings):
     trees: tuple[Tree, ...] = Field((), max_length=500)
     paving: tuple[Paving, ...] = Field((), max_length=500)
     paths: tuple[Footpath, ...] = Field((), max_length=500)
+    lamps: tuple[Lamp, ...] = Field((), max_length=50)
     model: ExistingFile | None = None
     panorama: ExistingFile | None = None
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
-        for key in ("model", "trees", "paving", "paths"):
+        for key in ("model", "trees", "paving", "paths", "lamps"):
             if self.panorama and getattr(self, key):
                 raise ValueError(f"a `panorama` is the whole picture, so `{key}` would not show: remove one of them")
         if self.model and self.model.suffix.lower() not in MODEL_SUFFIXES:

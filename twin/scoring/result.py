@@ -14,6 +14,7 @@ MissCause: TypeAlias = Literal[
     "never_in_view",
     "hidden",
     "too_small",
+    "too_dark",
     "not_detected",
     "rule_not_met",
     "run_ended",

@@ -40,7 +40,8 @@ def baked(site: Site, mount: Point3) -> Panorama:
 
 
 def _key(site: Site, mount: Point3) -> str:
-    digest = hashlib.sha256(repr((FORMAT, site.model_dump_json(exclude={"model"}), *map(float, mount))).encode())
+    plan = site.model_dump_json(exclude={"model": True, "lamps": {"__all__": {"lumens", "hours"}}})
+    digest = hashlib.sha256(repr((FORMAT, plan, *map(float, mount))).encode())
     for path in _model_files(site.model) if site.model else ():
         with suppress(OSError), path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

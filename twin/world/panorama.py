@@ -64,11 +64,13 @@ class Panorama:
         """How much of the sun reaches what is seen in the direction of each offset, from 0 to 1."""
         return look_up(self.colour[..., 3], offsets) / 255
 
-    def _level(self, view: View) -> NDArray[np.uint8]:
-        """The panorama, halved as often as this view needs."""
+    def halvings(self, view: View) -> int:
+        """How often the panorama is halved for this view."""
         texels_a_pixel = self.colour.shape[1] / math.tau / view.focal_px
-        level = min(max(math.ceil(math.log2(texels_a_pixel / _MOST_TEXELS_A_PIXEL)), 0), 4)
-        levels = self._levels
+        return min(max(math.ceil(math.log2(texels_a_pixel / _MOST_TEXELS_A_PIXEL)), 0), 4)
+
+    def _level(self, view: View) -> NDArray[np.uint8]:
+        level, levels = self.halvings(view), self._levels
         while len(levels) <= level:
             half = cv2.resize(levels[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
             levels = self._levels = [*levels, cast(Image, half)]

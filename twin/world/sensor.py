@@ -1,6 +1,7 @@
 """What a real sensor does to a perfect picture."""
 
 import math
+from functools import lru_cache
 from typing import cast
 
 import cv2
@@ -18,26 +19,36 @@ class Sensor:
 
     def __init__(self, noise: float, rng: np.random.Generator) -> None:
         self._noise, self._rng = noise, rng
-        self._bank = np.empty(0, np.uint8)
+        self._draws = np.empty(0, np.uint8)
+        self._bank = lru_cache(maxsize=1)(self._scaled_draws)
 
-    def expose(self, image: Image, smear_px: tuple[float, float] = (0.0, 0.0)) -> Image:
-        """A new picture. `smear_px` is how far the scene moved, right and down, while the shutter was open."""
-        smeared = _smeared(image, *smear_px)
-        if not self._noise:
-            return smeared.copy()
-        gain = self._noise / _BANK_SD
-        return cast(Image, cv2.addWeighted(smeared, 1, self._grain(image), gain, -_BANK_MEAN * gain))
+    def expose(
+        self, image: Image, smear_px: tuple[float, float] = (0.0, 0.0), noise: float | None = None, grey: bool = False
+    ) -> Image:
+        """A new picture. `smear_px` is how far the scene moved, right and down, while the shutter was open.
 
-    def _grain(self, image: Image) -> Image:
-        """Drawing noise costs more than rendering, so each frame takes a random stretch of one long draw."""
-        if len(self._bank) < 3 * image.size:
-            draws = self._rng.standard_normal(3 * image.size, np.float32) * _BANK_SD + _BANK_MEAN
-            self._bank = draws.round().clip(0, 255).astype(np.uint8)
-        start = self._rng.integers(len(self._bank) - image.size)
-        return self._bank[start : start + image.size].reshape(image.shape)
+        `noise` replaces the sensor's own for this picture. With `grey`, it is the same in all three channels.
+        """
+        image, noise = smeared(image, *smear_px), self._noise if noise is None else noise
+        if not noise:
+            return image.copy()
+        # Drawing noise costs more than rendering, so each frame takes a random stretch of one long draw.
+        ups, downs = self._bank(image.size, noise, grey)
+        start = 3 * int(self._rng.integers((len(ups) - image.size) // 3))
+        noisy = cv2.add(image, ups[start : start + image.size].reshape(image.shape))
+        return cast(Image, cv2.subtract(noisy, downs[start : start + image.size].reshape(image.shape), dst=noisy))
+
+    def _scaled_draws(self, size: int, noise: float, grey: bool) -> tuple[Image, Image]:
+        """The noise above zero and that below, apart, since bytes add fastest to bytes."""
+        if len(self._draws) != 2 * size:
+            draws = self._rng.standard_normal(2 * size, np.float32) * _BANK_SD + _BANK_MEAN
+            self._draws = draws.round().clip(0, 255).astype(np.uint8)
+        chosen = self._draws[: 2 * size // 3].repeat(3) if grey else self._draws
+        levels = ((np.arange(256) - _BANK_MEAN) * noise / _BANK_SD).round()
+        return levels.clip(0, 255).astype(np.uint8)[chosen], (-levels).clip(0, 255).astype(np.uint8)[chosen]
 
 
-def _smeared(image: Image, right_px: float, down_px: float) -> Image:
+def smeared(image: Image, right_px: float, down_px: float) -> Image:
     """The mean of the picture along a line that is centred on each pixel."""
     length_px = math.hypot(right_px, down_px)
     if length_px < _LEAST_SMEAR_PX:

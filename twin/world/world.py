@@ -6,6 +6,7 @@ from typing import Self
 from actors.errors import InputError
 from actors.geometry import Point3
 from actors.schedule import Location
+from twin.scenario.nuisances import Nuisance
 from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
 from twin.scenario.site import Site
@@ -13,20 +14,22 @@ from twin.scenario.traffic import Replay, Traffic
 from twin.world.cache import baked
 from twin.world.calendar import Calendar
 from twin.world.layout import Layout, encloses
+from twin.world.light.hour import Lighting
+from twin.world.nuisances.programme import Programme
 from twin.world.people.cast import Cast
 from twin.world.people.choreography import Incident
 from twin.world.photograph import open_photograph
 from twin.world.viewpoint import Viewpoint
 
 _BRACKET_M = 0.1  # A lens in the very plane of a wall would see into the building.
-_AFTERMATH_S, _TRAFFIC_S = 30.0, 600.0
+_AFTERMATH_S, _BACKGROUND_S = 30.0, 600.0
 _NOON = Calendar(Scenario().start_moment, Location())
 
 
 class World:
     """`incidents` are in the order of `people`, and `end_s` is when the last person has left.
 
-    `duration_s` is how long a run lasts, and so how long traffic keeps coming.
+    `duration_s` is how long a run lasts, and so how long traffic and nuisances keep coming.
     """
 
     def __init__(
@@ -37,15 +40,19 @@ class World:
         *,
         traffic: Sequence[Traffic] = (),
         replays: Sequence[Replay] = (),
+        nuisances: Sequence[Nuisance] = (),
         duration_s: float | None = None,
         calendar: Calendar = _NOON,
     ) -> None:
-        self._site = site
-        self._cast = Cast(Layout(site), seed)
+        self._site, self._calendar, layout = site, calendar, Layout(site)
+        self._cast = Cast(layout, seed)
         self._cast.add_people(people)
         self._cast.add_replays(replays)
-        self.duration_s = duration_s or max(self._cast.end_s + _AFTERMATH_S, _TRAFFIC_S if traffic else 0)
+        self.duration_s = duration_s or max(
+            self._cast.end_s + _AFTERMATH_S, _BACKGROUND_S if traffic or nuisances else 0
+        )
         self._cast.add_traffic(traffic, calendar, self.duration_s)
+        self._nuisances = Programme(layout, nuisances, seed, self.duration_s)
         self.incidents: tuple[Incident, ...] = tuple(self._cast.incidents)
         self.end_s = self._cast.end_s
 
@@ -57,6 +64,7 @@ class World:
             scenario.seed,
             traffic=scenario.traffic,
             replays=scenario.replays,
+            nuisances=scenario.nuisances,
             duration_s=scenario.duration,
             calendar=Calendar(scenario.start_moment, scenario.location),
         )
@@ -65,15 +73,16 @@ class World:
         """The feet of every figure present, by figure id."""
         return {figure: stance[:3] for figure, stance in self._cast.stances(time_s).items()}
 
-    def viewpoint(self, mount: Point3) -> Viewpoint:
-        """Bakes the site as seen from a mount, unless the cache holds it."""
+    def viewpoint(self, mount: Point3, infrared_m: float = 0.0) -> Viewpoint:
+        """Bakes the site as seen from a mount, unless the cache holds it. `infrared_m` is the camera's range."""
         if self._site.panorama:
-            return Viewpoint(mount, open_photograph(self._site.panorama), self._cast)
+            photograph = open_photograph(self._site.panorama)  # It keeps the light that it was taken in.
+            return Viewpoint(mount, photograph, self._cast, Lighting(None), self._nuisances, ())
         for index, building in enumerate(self._site.buildings):
             if mount[2] < building.size[2] and encloses(building, mount[:2], _BRACKET_M):
                 raise InputError(
                     f"the camera at {list(mount)} is inside site.buildings[{index}]: "
                     f"move it at least {_BRACKET_M} m out from the wall, or raise it above {building.size[2]:g} m"
                 )
-        panorama = baked(self._site, mount)
-        return Viewpoint(mount, lambda _: panorama, self._cast)
+        panorama, lighting = baked(self._site, mount), Lighting(self._calendar, self._site.lamps, infrared_m)
+        return Viewpoint(mount, lambda _: panorama, self._cast, lighting, self._nuisances, self._site.trees)

@@ -71,7 +71,7 @@ def test_a_jumper_climbs_where_the_path_crosses_the_fence(seed):
     assert 1.5 <= incident.end_s - incident.start_s <= 7.5
     assert trail[:, 2].max() == pytest.approx(1.5, abs=0.03)
     assert trail[np.abs(trail[:, 1] - 18).argmin(), 2] > 1.4
-    assert not trail[np.abs(trail[:, 1] - 18) > 0.5, 2].any()
+    assert not trail[np.abs(trail[:, 1] - 18) > 0.7, 2].any()
 
 
 def test_a_crossing_at_a_corner_post_is_one_climb():

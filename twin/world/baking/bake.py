@@ -18,7 +18,7 @@ from twin.world.panorama import Panorama
 from twin.world.scenery.ground import ground
 from twin.world.scenery.model import model_surfaces
 from twin.world.scenery.plants import countryside, tree
-from twin.world.scenery.structures import barrier, building
+from twin.world.scenery.structures import barrier, building, lamp_post
 
 COLUMNS, ROWS = 4096, 2048  # A little finer than the default lens at its widest.
 _STRIP = 256  # Columns baked at a time, which bounds the memory that a bake takes.
@@ -34,6 +34,7 @@ def bake(site: Site, mount: Point3) -> Panorama:
     things += [surfaces for index, plan in enumerate(site.buildings) for surfaces in building(plan, index)]
     things += [surfaces for span in spans for surfaces in barrier(span)]
     things += [surfaces for plan in site.trees for surfaces in tree(plan, mount[:2])]
+    things += [lamp_post(lamp) for lamp in site.lamps]
     extent_m = max((np.linalg.norm(each.corners[..., :2] - mount[:2], axis=-1).max() for each in things), default=0.0)
     edge_m = max(float(extent_m), _COUNTRYSIDE_M)
     scenery = [*things, *ground(site, mount, floor_m), *countryside(mount[:2], edge_m)]

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-import numpy as np
-
 from actors.errors import InputError
 from twin.scenario.people import Person
 from twin.scenario.traffic import Replay, Traffic
@@ -18,6 +16,7 @@ from twin.world.people.looks import choose_looks
 from twin.world.people.replay import replayed
 from twin.world.people.track import Stance, Track
 from twin.world.people.traffic import passers_by
+from twin.world.timeline import Timeline
 
 Role: TypeAlias = tuple[str | int, ...]
 """The name of a party's random stream."""
@@ -66,8 +65,7 @@ class Cast:
 
     def stances(self, time_s: float) -> dict[int, Stance]:
         """Those who are present."""
-        present = np.flatnonzero((self._starts_s <= time_s) & (time_s < self._ends_s))
-        return {figure: self._tracks[figure].at(time_s) for figure in present.tolist()}
+        return {figure: self._tracks[figure].at(time_s) for figure in self._timeline.at(time_s)}
 
     def body(self, figure: int) -> Body:
         return _body(self._seed, *self._roles[figure])
@@ -78,9 +76,8 @@ class Cast:
         return tuple(range(len(self._tracks) - len(tracks), len(self._tracks)))
 
     def _index(self) -> None:
-        self._starts_s = np.array([track.start_s for track in self._tracks])
-        self._ends_s = np.array([track.end_s for track in self._tracks])
-        self.end_s = float(self._ends_s.max(initial=0))
+        self._timeline = Timeline(self._tracks)
+        self.end_s = self._timeline.end_s
 
 
 @lru_cache(maxsize=1024)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from actors.arrays import Floats
-from twin.scenario.site import Building
+from twin.scenario.site import Building, Lamp
 from twin.world.layout import Span, turning
 from twin.world.scenery.surfaces import Surfaces, blocks, covered, fan
 
@@ -106,3 +106,9 @@ def barrier(span: Span) -> Iterator[Surfaces]:
         pieces = [(posts, ("plain", (68, 76, 58)))]
     for corners, finish in pieces:
         yield covered(corners @ turn + start, *finish)
+
+
+def lamp_post(lamp: Lamp) -> Surfaces:
+    post, hood = (*lamp.at, lamp.height_m / 2), (*lamp.at, lamp.height_m + 0.08)
+    parts = blocks(post, (0.09, 0.09, lamp.height_m)), blocks(hood, (0.4, 0.4, 0.12))
+    return covered(np.concatenate(parts), "plain", (120, 122, 120))

@@ -1,0 +1,1 @@
+"""Dusk, night, lamps and infrared. Every figure in this package is an estimate."""

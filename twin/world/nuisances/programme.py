@@ -1,0 +1,75 @@
+"""Which nuisances are about at each moment of a run."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from actors.errors import InputError
+from twin.scenario.nuisances import Nuisance
+from twin.streams import stream
+from twin.world.layout import Layout
+from twin.world.nuisances.car import Car, car_track
+from twin.world.nuisances.dog import Dog, dog_track
+from twin.world.people.track import Stance, Track
+from twin.world.timeline import Timeline
+
+_STRENGTH = (0.3, 1.0)
+_ONSET_S = 3.0  # Wind and rain build up and die away over this time.
+_MOST_SPELLS = 50_000
+
+
+class _Spell(NamedTuple):
+    kind: str
+    start_s: float
+    end_s: float
+    strength: float = 0.0
+    visitor: tuple[Dog | Car, Track] | None = None
+
+
+class Moment(NamedTuple):
+    """`wind` and `rain` are strengths, from 0 to 1."""
+
+    wind: float
+    rain: float
+    visitors: list[tuple[Dog | Car, Stance]]
+
+
+class Programme:
+    def __init__(self, layout: Layout, nuisances: Sequence[Nuisance], seed: int, duration_s: float) -> None:
+        if sum(duration_s / nuisance.every for nuisance in nuisances if nuisance.every) > _MOST_SPELLS:
+            raise InputError(f"nuisances come back over {_MOST_SPELLS:,} times: raise `every`, or lower `duration`")
+        self._seed = seed
+        self._spells: list[_Spell] = []
+        for index, nuisance in enumerate(nuisances):
+            rng, start_s = stream(seed, "nuisance", index), nuisance.start
+            while start_s < duration_s:
+                self._spells.append(_spell(layout, nuisance, start_s, rng))
+                start_s = self._spells[-1].end_s + rng.exponential(nuisance.every) if nuisance.every else np.inf
+        self._timeline = Timeline(self._spells)
+
+    def at(self, time_s: float) -> Moment:
+        weather, visitors = {"wind": 0.0, "rain": 0.0}, []
+        for spell in (self._spells[index] for index in self._timeline.at(time_s)):
+            if spell.visitor:
+                visitors.append((spell.visitor[0], spell.visitor[1].at(time_s)))
+            else:
+                onset = min(time_s - spell.start_s, spell.end_s - time_s, _ONSET_S) / _ONSET_S
+                weather[spell.kind] = max(weather[spell.kind], spell.strength * onset)
+        return Moment(weather["wind"], weather["rain"], visitors)
+
+    def drops(self, time_s: float) -> np.random.Generator:
+        """The random stream of the rain in the frame taken at this time."""
+        return stream(self._seed, "rain", round(time_s * 1000))
+
+
+def _spell(layout: Layout, nuisance: Nuisance, start_s: float, rng: np.random.Generator) -> _Spell:
+    if nuisance.path is None:
+        end_s = start_s + (nuisance.duration or np.inf)
+        return _Spell(nuisance.kind, start_s, end_s, nuisance.strength or rng.uniform(*_STRENGTH))
+    path = np.array(nuisance.path, float)[:: -1 if start_s > nuisance.start and rng.random() < 0.5 else 1]
+    if nuisance.kind == "dog":
+        track = dog_track(layout, path, start_s, rng)
+        return _Spell(nuisance.kind, start_s, track.end_s, visitor=(Dog(rng), track))
+    track = car_track(path, start_s, rng)
+    return _Spell(nuisance.kind, start_s, track.end_s, visitor=(Car(rng), track))
