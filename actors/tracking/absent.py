@@ -10,7 +10,7 @@ import numpy as np
 from actors.arrays import Descriptors, Floats
 from actors.geometry import View
 from actors.tracking.assignment import assign
-from actors.tracking.gallery import DistanceScale, least_cosine_distances
+from actors.tracking.gallery import STRONGEST_EVIDENCE, DistanceScale, least_cosine_distances
 from actors.tracking.trail import Trail
 
 MOST_REMEMBERED = 256
@@ -24,11 +24,14 @@ STANDING_M_S = 0.4
 """The speed that a filter may read in someone who stands."""
 DRIFT_M_S = 0.03
 """How fast someone who stays in one place strays from it."""
+STOP_CHANCE = 0.1
+STOP_S = 1.5
+"""A walker may have stopped about this soon after they were last seen."""
 VEER_M_S = 0.3
 """How fast someone who walks on strays from their predicted line."""
 WANDER_S = 4.0
 """How long someone who wanders keeps one heading."""
-STRANGERS_PER_M2 = 3e-4
+STRANGERS_PER_M2 = 1.5e-3
 """For each absentee: the more people have passed lately, the likelier that the next is someone else."""
 COVER_S = 10.0
 """How long someone who stands in view may stay hidden, by a van or a crowd, say."""
@@ -72,7 +75,8 @@ class Absentees:
         gain = _log_odds(people, now_s, self._places(view, boxes))
         if described := {column: look for column, look in enumerate(looks) if look is not None}:
             distances = least_cosine_distances([person.trail.gallery for person in people], list(described.values()))
-            gain[:, list(described)] += self._scale.evidence(distances)
+            self._scale.learn([], distances[gain[:, list(described)] < -STRONGEST_EVIDENCE].tolist())
+            gain[:, list(described)] += self._scale.evidence(distances, stale=True)
         found = {column: people[row].trail for row, column in assign(gain).items()}
         back = {trail.identity for trail in found.values()}
         self._people = deque((p for p in self._people if p.trail.identity not in back), MOST_REMEMBERED)
@@ -104,10 +108,10 @@ def _log_odds(people: Sequence[_Absentee], now_s: float, places: Floats) -> Floa
     speed = np.hypot(velocity[..., 0], velocity[..., 1])
     standing = 0.8 * np.exp(-0.5 * (speed / STANDING_M_S) ** 2)
     # Someone who walked out of sight inside the picture may have gone through a door: only one who stood is expected.
-    stayed = np.where(hidden, standing * np.exp(-unseen_s / COVER_S), standing + 0.02)
+    stayed = np.where(hidden, standing * np.exp(-unseen_s / COVER_S), standing + STOP_CHANCE)
     moved = (1 - hidden) * (1 - stayed)
     wander_m = np.maximum(speed, STANDING_M_S) * unseen_s / np.sqrt(1 + unseen_s / WANDER_S)
-    density = stayed * _density(places, last, DRIFT_M_S * unseen_s) + moved / 2 * (
+    density = stayed * _density(places, last, DRIFT_M_S * unseen_s + STOP_S * speed) + moved / 2 * (
         _density(places, last + velocity * away_s[..., None], VEER_M_S * unseen_s) + _density(places, last, wander_m)
     )
     odds: Floats = np.log(density / (STRANGERS_PER_M2 * len(people)) + 1e-30)

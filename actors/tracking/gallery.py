@@ -13,8 +13,10 @@ PRIOR_SAMPLES = 3
 """How many distances the first guess at their spread is worth: that it is half the gap between the two means."""
 LONGEST_AVERAGE = 200
 """In distances. Older ones fade, so that the scale follows the light."""
-LEAST_STRANGER_DISTANCE = 0.3
-"""Assumed until two people have been seen together."""
+STRANGER_DISTANCE = 0.5
+"""Assumed until two people have been compared."""
+STALE_DRIFT = 0.35
+"""How far towards a stranger's distance a look drifts once someone has turned or moved on. Seen in rendered sweeps."""
 
 
 class Gallery:
@@ -79,20 +81,22 @@ class DistanceScale:
     def __init__(self) -> None:
         self._same, self._different = _Moments(), _Moments()
 
-    def learn(self, own: float, others: Sequence[float]) -> None:
-        """Take one descriptor's distance to its own person, and to the others in the picture. NaN is unknown."""
-        self._same.add([own])
-        self._different.add(others)
+    def learn(self, same: Sequence[float], different: Sequence[float]) -> None:
+        """Take distances known to be within one person, and between two. NaN is unknown."""
+        self._same.add(same)
+        self._different.add(different)
 
-    def evidence(self, distances: Floats) -> Floats:
+    def evidence(self, distances: Floats, *, stale: bool = False) -> Floats:
         """The log-likelihood ratio of "the same person" to "someone else", taking both as equally wide normals."""
         same, different = self._same, self._different
-        far = different.mean if different.count else max(2 * same.mean, LEAST_STRANGER_DISTANCE)
+        far = different.mean if different.count else max(2 * same.mean, STRANGER_DISTANCE)
         near = same.mean if same.count else far / 2
         gap = max(far - near, 0.0) if same.count or different.count else 0.0
         count = min(same.count, different.count)
         measured = (same.variance + different.variance) / 2
         variance = (count * measured + PRIOR_SAMPLES * (gap / 2) ** 2) / (count + PRIOR_SAMPLES)
+        if stale:
+            near, gap = near + STALE_DRIFT * gap, (1 - STALE_DRIFT) * gap
         ratio = ((near + far) / 2 - distances) * (gap / (variance + 1e-6))
         ratio[np.isnan(ratio)] = 0.0
         bounded: Floats = np.minimum(np.maximum(ratio, -STRONGEST_EVIDENCE), STRONGEST_EVIDENCE)

@@ -124,7 +124,8 @@ class SiteTracker:
         by_box = dict(zip(columns, distances.T.tolist(), strict=True))
         for row, box in pairing.chosen.items():
             if box in by_box and pairing.boxes.scores[box] >= self._sure_score:
-                self._scale.learn(by_box[box][row], [by_box[box][other] for other in pairing.chosen if other != row])
+                to_each = by_box[box]
+                self._scale.learn([to_each[row]], [to_each[other] for other in pairing.chosen if other != row])
 
     def _newcomers(self, pairing: Pairing) -> list[int]:
         boxes, taken = pairing.boxes, set(pairing.chosen.values())

@@ -41,7 +41,7 @@ def test_the_appearance_distance_is_the_least_to_the_latest_looks():
 def test_one_distance_speaks_for_or_against_depending_on_the_encoder(same, different, sign):
     scale = DistanceScale()
     for wobble in np.linspace(0.8, 1.2, 20):
-        scale.learn(same * wobble, [different * wobble])
+        scale.learn([same * wobble], [different * wobble])
     evidence = scale.evidence(np.array([0.2, np.nan]))
     assert sign * evidence[0] > 2
     assert evidence[1] == 0
