@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from actors.behaviours.huddle import APART_M, HUDDLE_M, all_sides, huddles, is_standing, most_at_once
+from actors.behaviours.huddle import APART_M, HUDDLE_M, all_ways, huddles, is_standing, most_at_once
 from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 from actors.geometry import Point
@@ -44,11 +44,16 @@ class Dispersion:
             gone = [trail for trail in scene.trails if _has_left(trail, group)]
             if (
                 len(gone) >= self.people
-                and all_sides(group.middle, [trail.motion.at for trail in gone])
+                and all_ways([_departure(trail, group) for trail in gone])
                 and most_at_once(gone, group.since_s) >= self.people
             ):
                 sure = confidence(gone, len(gone), self.people)
                 yield Finding("dispersion", group.middle, tuple(gone), len(gone), sure, 2 * APART_M)
+
+
+def _departure(trail: Trail, group: _Group) -> Point:
+    (x, y), (from_x, from_y) = trail.motion.at, trail.motion_at(group.until_s).at
+    return x - from_x, y - from_y
 
 
 def _has_left(trail: Trail, group: _Group) -> bool:

@@ -17,11 +17,12 @@ from actors.geometry import Point
 from actors.tracking.ground import apparent_stature_m, feet_range_m
 from actors.tracking.mount import Sight
 
-_RISE_S, _FALL_S = 4.0, 3.5  # the longest that a way up, and the time on top with the way down, may take
+_RISE_S, _FALL_S = 8.0, 3.5  # the longest that the way up with the time on top, and the way down, may take
+_DASH_S = 2.0  # no way up keeps the pace of a run for longer
+_WALK_M_S = 2.2
 _HIGHEST_M = 2.6
 _HEAD_SHARE = 0.4  # of the feet's lift: a climber crouches, but feet that are merely hidden lift no head
-_GIANT = 1.17  # apparent stature over the usual one
-_FALL_M_S = 2.8  # apparent speed along the line of sight
+_CLIMB_DOWN_M_S, _FALL_M_S = 1.6, 4.0  # apparent speeds along the line of sight
 
 
 class _Sample(NamedTuple):
@@ -70,16 +71,26 @@ def _highest_hop(samples: Sequence[_Sample], least_m: float) -> _Hop | None:
     return best
 
 
+def _usual_stature_m(trail: Trail, before_s: float) -> float:
+    samples = _samples(trail, 20)
+    return median(apparent_stature_m(s.sight) for s in [s for s in samples if s.time_s < before_s] or samples[:1])
+
+
 def could_be_climbing(trail: Trail) -> bool:
     """Whether a fast move along the line of sight may yet turn out to be the way up a fence, or down it."""
-    samples = _samples(trail, _RISE_S)
+    samples = _samples(trail, _RISE_S + _FALL_S)
     if len(samples) < 2:
         return False
-    foot, last = _lowest(samples), samples[-1]
-    east, north = last.sight.bearing
-    across_m_s = abs(trail.motion.velocity[0] * north - trail.motion.velocity[1] * east)
-    rising = 0.3 < _lift_m(foot.sight, last.sight) < _HIGHEST_M and last.time_s - foot.time_s < 3.0
-    return across_m_s < 1.8 and (rising or _highest_hop(_samples(trail, _RISE_S + _FALL_S), 0.3) is not None)
+    last, (east, north) = samples[-1], trail.motion.velocity
+    across_m_s = abs(east * last.sight.bearing[1] - north * last.sight.bearing[0])
+    if across_m_s > _WALK_M_S:
+        return False
+    if east * last.sight.bearing[0] + north * last.sight.bearing[1] > 0:
+        earlier_s = last.time_s - _DASH_S
+        was_walking = trail.times_s[0] < earlier_s and trail.motion_at(earlier_s).speed_m_s < _WALK_M_S
+        if was_walking or apparent_stature_m(last.sight) > 1.1 * _usual_stature_m(trail, last.time_s - 1):
+            return True
+    return _highest_hop(samples, 0.3) is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,12 +120,14 @@ def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene)
     in_view = all(s.sight.head_in_view for s in hop.aloft)
     if hop.lift_m > _HIGHEST_M or len(hop.aloft) < 2 or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
         return False
-    grounded = [s for s in _samples(trail, 20) if s not in hop.aloft]
-    usual_m = median(apparent_stature_m(s.sight) for s in grounded)
-    growth = sorted(apparent_stature_m(s.sight) / usual_m for s in hop.aloft)[-2 if len(hop.aloft) > 3 else -1]
+    usual_m = _usual_stature_m(trail, hop.aloft[0].time_s)
+    growth = median(apparent_stature_m(s.sight) for s in hop.aloft) / usual_m - 1
+    # 1 for someone who stays upright on the fence, and 0 for someone who really walked that far.
+    upright = growth / (feet_range_m(hop.top.sight) / range_m - 1)
+    fall_m_s = _fall_m_s(hop, samples)
     if _someone_else_at(hop.top.sight.at(feet_range_m(hop.top.sight)), hop.top.time_s, trail, scene):
-        return growth >= _GIANT + 0.1
-    return growth >= _GIANT or (growth > 0.9 and _fall_m_s(hop, samples) >= _FALL_M_S)
+        return upright >= 0.6 and fall_m_s >= _WALK_M_S
+    return (upright >= 0.35 and fall_m_s >= _CLIMB_DOWN_M_S) or (growth > -0.1 and fall_m_s >= _FALL_M_S)
 
 
 def _fall_m_s(hop: _Hop, samples: Sequence[_Sample]) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from actors.behaviours.huddle import APART_M, HUDDLE_M, all_sides, huddles, is_standing, most_at_once
+from actors.behaviours.huddle import APART_M, HUDDLE_M, all_ways, huddles, is_standing, most_at_once
 from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 from actors.geometry import Point
@@ -43,12 +43,8 @@ class Gathering:
 
     def _converged(self, scene: Scene, middle: Point, members: Sequence[Trail]) -> bool:
         since_s = scene.now_s - _ARRIVING_S
-        origins = [origin for trail in members if (origin := _came_from(trail, middle, since_s))]
-        return (
-            len(origins) >= self.people - 1
-            and all_sides(middle, origins)
-            and most_at_once(members, since_s) >= self.people
-        )
+        arrivals = [move for trail in members if (move := _arrival(trail, middle, since_s))]
+        return len(arrivals) >= self.people - 1 and all_ways(arrivals) and most_at_once(members, since_s) >= self.people
 
 
 def _is_there(trail: Trail, now_s: float) -> bool:
@@ -58,10 +54,11 @@ def _is_there(trail: Trail, now_s: float) -> bool:
     return trail.last.box is not None and now_s - trail.seen_s < _HIDDEN_S and trail.span_s > 0.9
 
 
-def _came_from(trail: Trail, middle: Point, since_s: float) -> Point | None:
+def _arrival(trail: Trail, middle: Point, since_s: float) -> Point | None:
+    """The move that brought them from outside the group to where they stand."""
     for index in range(len(trail.tracks) - 1, trail.index(since_s) - 1, -1):
         if math.dist(trail.tracks[index].at, middle) >= APART_M:
             at = trail.motion_at(trail.times_s[index]).at
             if math.dist(at, middle) >= APART_M:
-                return at
+                return trail.motion.at[0] - at[0], trail.motion.at[1] - at[1]
     return None

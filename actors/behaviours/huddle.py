@@ -1,17 +1,21 @@
-"""What gatherings and dispersions share: who stands together, and whether they lie to all sides."""
+"""What gatherings and dispersions share: who stands together, and whether they come or go all ways."""
 
+import cmath
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import combinations
 
 from actors.behaviours.scene import centre
-from actors.behaviours.trail import Motion, Trail
-from actors.geometry import Point
+from actors.behaviours.trail import CLEAR_SCORE, Motion, Trail
+from actors.geometry import Point, wrap_deg
 
 HUDDLE_M = 2.2  # the radius of a group that stands together
 APART_M = 3.0  # from the group's middle: this far is no longer with it
 _STANDING_M_S = 0.4
-_ONE_WAY = 0.75  # mean of unit directions: above this, people came or went as one party
+_OTHER_WAY_DEG = 35.0
+_ONE_WAY = 0.8  # mean of unit headings: above this, nearly all go as one party
+_SHOULDERS_M = 0.6
 
 
 def is_standing(motion: Motion) -> bool:
@@ -30,13 +34,31 @@ def huddles(places: Mapping[Trail, Point], least: int) -> Iterator[tuple[Point, 
         yield centre([left.pop(trail) for trail in members]), members
 
 
-def all_sides(middle: Point, places: Sequence[Point]) -> bool:
-    """Whether these places lie round the middle rather than to one side."""
-    directions = [((x - middle[0]) / d, (y - middle[1]) / d) for x, y in places if (d := math.dist((x, y), middle))]
-    return bool(directions) and math.hypot(*centre(directions)) < _ONE_WAY
+def all_ways(moves: Sequence[Point]) -> bool:
+    """Whether these moves go at least three different ways. Two are a party and a passer-by, or two couples."""
+    headings_deg = [math.degrees(math.atan2(east, north)) for east, north in moves]
+    one_way = abs(sum(cmath.rect(1, math.radians(heading)) for heading in headings_deg)) > _ONE_WAY * len(moves)
+    return not one_way and any(
+        all(abs(wrap_deg(a - b)) >= _OTHER_WAY_DEG for a, b in combinations(three, 2))
+        for three in combinations(headings_deg, 3)
+    )
 
 
 def most_at_once(trails: Sequence[Trail], since_s: float) -> int:
-    """How many were seen in one frame, more than once. One person's broken trail must not count as two people."""
-    counts = Counter(time_s for trail in trails for time_s in trail.times_s[trail.index(since_s) :])
-    return sorted([0, 0, *counts.values()])[-2]
+    """How many were seen clearly apart in one frame, and again half a second later.
+
+    One person's broken trail, or two boxes on one person, must not count as two people.
+    """
+    frames: defaultdict[float, list[Point]] = defaultdict(list)
+    for trail in trails:
+        start = trail.index(since_s)
+        for time_s, track in zip(trail.times_s[start:], trail.tracks[start:], strict=True):
+            if track.score >= CLEAR_SCORE and all(
+                math.dist(track.at, other) > _SHOULDERS_M for other in frames[time_s]
+            ):
+                frames[time_s].append(track.at)
+    for count in range(len(trails), 0, -1):
+        times_s = [time_s for time_s, places in frames.items() if len(places) >= count]
+        if times_s and max(times_s) - min(times_s) >= 0.45:
+            return count
+    return 0

@@ -10,6 +10,7 @@ from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 
 _HOLD_S = 1.5
+_GLIMPSE_S, _PLAINLY = 0.95, 1.25  # a shorter time will do for so many times the speed
 _GROUP_M = 8.0  # runners this close are one incident
 
 
@@ -29,7 +30,9 @@ class Running:
 
     def _held_speed(self, trail: Trail) -> float:
         """The speed over the last moments, less its doubt. Longer stretches serve where the range is unsure."""
-        return max(self._speed_since(trail, trail.seen_s - hold_s) for hold_s in (_HOLD_S, 2 * _HOLD_S))
+        held_m_s = max(self._speed_since(trail, trail.seen_s - hold_s) for hold_s in (_HOLD_S, 2 * _HOLD_S))
+        glimpsed_m_s = self._speed_since(trail, trail.seen_s - _GLIMPSE_S)
+        return max(held_m_s, glimpsed_m_s if glimpsed_m_s >= _PLAINLY * self.speed_m_s else 0.0)
 
     def _speed_since(self, trail: Trail, since_s: float) -> float:
         stop = len(trail.times_s)
@@ -59,4 +62,5 @@ def _leaps(trail: Trail, start: int) -> bool:
     times_s, places = trail.times_s[start:], [track.at for track in trail.tracks[start:]]
     steps_m = [math.dist(*ends) for ends in pairwise(places)]
     way_m, whole_s = sum(steps_m), times_s[-1] - times_s[0]
-    return any(m / way_m > 0.35 + (b - a) / whole_s for m, (a, b) in zip(steps_m, pairwise(times_s), strict=True))
+    shares = (min((b - a) / whole_s, 1.5 / len(steps_m)) for a, b in pairwise(times_s))  # a gap is no excuse
+    return any(step_m / way_m > 0.35 + share for step_m, share in zip(steps_m, shares, strict=True))

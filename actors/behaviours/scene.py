@@ -82,9 +82,21 @@ class Scene:
             if track.box and identity not in seen and gap_s <= _RESUME_S:
                 (x, y), (east, north), _ = trail.motion
                 off_m = math.dist(track.at, (x + east * gap_s, y + north * gap_s))
+                if gap_s <= _RESUME_S / 2 and _same_sight(track, trail.last):
+                    off_m = min(off_m, 0.9 * _RESUME_M)
                 if off_m < best_m:
                     best_m, best = off_m, identity
         return None if best is None else self._by_identity.pop(best)
+
+
+def _same_sight(new: Track, old: Track) -> bool:
+    """Whether two boxes overlap as seen from the lens. A climber's place on the ground leaps, but not their box."""
+    if new.sight is None or old.sight is None:
+        return False
+    a, b = new.sight, old.sight
+    span = max(a.feet_slope - a.head_slope, b.feet_slope - b.head_slope)
+    shared = min(a.feet_slope, b.feet_slope) - max(a.head_slope, b.head_slope)
+    return math.dist(a.bearing, b.bearing) < 0.25 * span and shared > 0.3 * span
 
 
 class Behaviour(Protocol):

@@ -15,7 +15,7 @@ MEMORY_S = 60.0
 _SPACING_S = 0.09  # faster frames add little but cost, since their errors are alike
 _STEADY_S = 1.5  # about three steps: long enough to average out a gait
 _LEAST_DOUBT_M = 0.05
-_CLEAR_SCORE = 0.6  # a post or a shadow that passes for a person seldom scores this
+CLEAR_SCORE = 0.55  # a post or a shadow that passes for a person seldom scores this
 
 
 class Motion(NamedTuple):
@@ -66,7 +66,7 @@ class Trail:
         """Whether this is surely a person: seen more than once, and either clearly or on the move."""
         if not self._credible and self.last.box:
             scores = [track.score for track in self.tracks[-8:]]
-            clear = sum(scores) / len(scores) >= _CLEAR_SCORE
+            clear = sum(scores) / len(scores) >= CLEAR_SCORE
             moved = math.dist(self.tracks[0].at, self.last.at) > 1 + 3 * self.last.doubt_m
             self._credible = len(scores) > 1 and self.span_s > 0.3 and (clear or moved)
         return self._credible or not self.last.box
