@@ -1,4 +1,4 @@
-"""Frame-level AUC and `unusual` alerts on UCSD Ped1, Ped2 and UMN, through `learn` and `watch`.
+"""Frame-level AUC and alerts on UCSD Ped1, Ped2 and UMN, through `learn` and `watch`.
 
     PTZ_TWIN_DATA=FOLDER python benchmarks/anomaly.py [--sets ucsd_ped2 umn] [--fps 4] [--no-view] [--keep DIR]
 
@@ -103,15 +103,16 @@ def report(name: str, clips: list[Clip], out: Path) -> None:
 
 
 def alerts_of(clip: Clip, folder: Path) -> str:
-    """The first alert during the anomaly, timed from its onset, and every alert in the ordinary stretches."""
-    caught, in_ordinary = [], []
+    """The first alert of each kind during the anomaly, timed from its onset, and all in the ordinary stretches."""
+    caught_s, in_ordinary = {}, []
     for alert in map(json.loads, (folder / "alerts.jsonl").read_text().splitlines()):
         index = min(round(alert["time_s"] * clip.fps), len(clip.abnormal) - 1)
         if clip.abnormal[index]:
-            caught.append(f"{alert['kind']} after {(index - clip.abnormal.argmax()) / clip.fps:.1f} s")
+            caught_s.setdefault(alert["kind"], (index - clip.abnormal.argmax()) / clip.fps)
         elif clip.ordinary[index]:
             in_ordinary.append(alert["kind"])
-    return f"{caught[0] if caught else 'no alert':26} in ordinary stretches: {', '.join(in_ordinary) or 'none'}"
+    caught = ", ".join(f"{kind} {after_s:.1f} s" for kind, after_s in caught_s.items())
+    return f"{caught or 'no alert':50} in ordinary stretches: {', '.join(in_ordinary) or 'none'}"
 
 
 def main() -> None:

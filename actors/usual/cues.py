@@ -12,7 +12,7 @@ from actors.usual.people import People
 
 # Levels in paces were chosen on the UCSD and UMN clips; the others are assumptions.
 ALERT_PACES = 1.5
-"""One thing must go this many times the usual pace. Walkers seldom reach 1.4, and cyclists ride at 1.6 to 3."""
+"""One thing must go this many times the usual pace. Walkers seldom reach 1.4; cyclists ride at 1.3 to 3."""
 CROWD_PACES = 1.25
 """So must the median of all that moves. It stays under 1 on a walkway with bikes, and passes 1.5 in an escape."""
 ALERT_HEIGHTS_S = 1.7
