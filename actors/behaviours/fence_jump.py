@@ -20,6 +20,7 @@ from actors.tracking.mount import Sight
 _RISE_S, _FALL_S = 8.0, 3.5  # the longest that the way up with the time on top, and the way down, may take
 _DASH_S = 2.0  # no way up keeps the pace of a run for longer
 _WALK_M_S = 2.2
+_BRIEFEST_S = 0.6
 _HIGHEST_M = 2.6
 _HEAD_SHARE = 0.4  # of the feet's lift: a climber crouches, but feet that are merely hidden lift no head
 _CLIMB_DOWN_M_S, _FALL_M_S = 1.6, 4.0  # apparent speeds along the line of sight
@@ -38,8 +39,7 @@ class _Hop(NamedTuple):
 
 
 def _samples(trail: Trail, seconds: float) -> list[_Sample]:
-    start = trail.index(trail.seen_s - seconds)
-    pairs = zip(trail.times_s[start:], trail.tracks[start:], strict=True)
+    pairs = trail.since(trail.seen_s - seconds)
     return [_Sample(time_s, track.sight) for time_s, track in pairs if track.sight and track.sight.feet_in_view]
 
 
@@ -118,16 +118,23 @@ def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene)
     foot, range_m = hop.foot.sight, feet_range_m(hop.foot.sight)
     head_lift_m = max(range_m * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
     in_view = all(s.sight.head_in_view for s in hop.aloft)
-    if hop.lift_m > _HIGHEST_M or len(hop.aloft) < 2 or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
+    if hop.lift_m > _HIGHEST_M or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
+        return False
+    # From the last frame on the ground to the next: any shorter, and it is one stray box.
+    if samples[samples.index(hop.aloft[-1]) + 1].time_s - samples[samples.index(hop.aloft[0]) - 1].time_s < _BRIEFEST_S:
         return False
     usual_m = _usual_stature_m(trail, hop.aloft[0].time_s)
     growth = median(apparent_stature_m(s.sight) for s in hop.aloft) / usual_m - 1
     # 1 for someone who stays upright on the fence, and 0 for someone who really walked that far.
     upright = growth / (feet_range_m(hop.top.sight) / range_m - 1)
     fall_m_s = _fall_m_s(hop, samples)
-    if _someone_else_at(hop.top.sight.at(feet_range_m(hop.top.sight)), hop.top.time_s, trail, scene):
+    if len(hop.aloft) < 2 or _someone_else_at(
+        hop.top.sight.at(feet_range_m(hop.top.sight)), hop.top.time_s, trail, scene
+    ):
         return upright >= 0.6 and fall_m_s >= _WALK_M_S
-    return (upright >= 0.35 and fall_m_s >= _CLIMB_DOWN_M_S) or (growth > -0.1 and fall_m_s >= _FALL_M_S)
+    return (upright >= 0.45 and growth >= 0.1 and fall_m_s >= _CLIMB_DOWN_M_S) or (
+        growth > -0.1 and fall_m_s >= _FALL_M_S
+    )
 
 
 def _fall_m_s(hop: _Hop, samples: Sequence[_Sample]) -> float:

@@ -50,13 +50,11 @@ def most_at_once(trails: Sequence[Trail], since_s: float) -> int:
     One person's broken trail, or two boxes on one person, must not count as two people.
     """
     frames: defaultdict[float, list[Point]] = defaultdict(list)
-    for trail in trails:
-        start = trail.index(since_s)
-        for time_s, track in zip(trail.times_s[start:], trail.tracks[start:], strict=True):
-            if track.score >= CLEAR_SCORE and all(
-                math.dist(track.at, other) > _SHOULDERS_M for other in frames[time_s]
-            ):
-                frames[time_s].append(track.at)
+    seen = (pair for trail in trails for pair in trail.since(since_s))
+    for time_s, track in sorted(seen, key=lambda pair: -pair[1].score):
+        apart_m = _SHOULDERS_M if track.score >= CLEAR_SCORE else 2.5 * _SHOULDERS_M
+        if all(math.dist(track.at, other) > apart_m for other in frames[time_s]):
+            frames[time_s].append(track.at)
     for count in range(len(trails), 0, -1):
         times_s = [time_s for time_s, places in frames.items() if len(places) >= count]
         if times_s and max(times_s) - min(times_s) >= 0.45:

@@ -82,6 +82,10 @@ class Trail:
         """Of the first sample at or after this time."""
         return bisect_left(self.times_s, time_s - 1e-6)
 
+    def since(self, time_s: float) -> list[tuple[float, Track]]:
+        start = self.index(time_s)
+        return list(zip(self.times_s[start:], self.tracks[start:], strict=True))
+
     def motion_at(self, time_s: float) -> Motion:
         """From the samples up to this time; before the trail began, from its first."""
         stop = max(self.index(time_s + 2e-6), 1)

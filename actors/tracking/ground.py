@@ -19,6 +19,7 @@ _LEAST_DOUBT_PX = 1.0
 _STATURE_DOUBT = 0.07  # of the mean: how adults' heights spread
 _FARTHEST_M = 300.0
 _FORGET_S = 60.0
+_MEASURE_EVERY_M = 0.3  # on one spot, stature is measured with the same error every time
 _SETTLE_M_S = 0.1  # far below what any rule reads as walking
 
 
@@ -59,7 +60,8 @@ class _Person:
     box: Box
     at: Point = (0.0, 0.0)
     offset: Point = (0.0, 0.0)
-    statures_m: deque[float] = field(default_factory=lambda: deque(maxlen=60))
+    measured_at: Point = (math.inf, math.inf)
+    statures_m: deque[float] = field(default_factory=lambda: deque(maxlen=40))
 
     def locate(self, sight: Sight) -> tuple[Point, float]:
         known = len(self.statures_m)
@@ -89,8 +91,9 @@ class Ground:
         if isinstance(self._calibration, GuessedMount):
             if now_s > person.seen_s:
                 person.offset = _steadying_offset(person, lines, now_s)
-        elif sight.feet_in_view and sight.head_in_view:
+        elif sight.feet_in_view and sight.head_in_view and math.dist(person.at, person.measured_at) > _MEASURE_EVERY_M:
             person.statures_m.append(apparent_stature_m(sight))
+            person.measured_at = person.at
         (x, y), doubt_m = person.locate(sight)
         person.seen_s, person.box, person.at = now_s, match.box, (x + person.offset[0], y + person.offset[1])
         return Track(match.identity, person.at, doubt_m, match.score, match.box, sight)
