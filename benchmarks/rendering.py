@@ -17,8 +17,7 @@ import numpy as np
 import py360convert
 
 from actors.geometry import Pose, View
-from twin.scenario.people import Person
-from twin.scenario.site import Site
+from twin import Nuisance, Person, Scenario, Site
 from twin.world import Viewpoint, World
 from twin.world.cache import baked
 from twin.world.sensor import Sensor
@@ -29,10 +28,11 @@ SITE = Site.model_validate(
         "buildings": [{"at": [14, -10]}, {"at": [12, 28]}],
         "trees": [[-3, 30], [14, 13], [24, 25]],
         "paving": [{"at": [2, 9], "size": [10, 6]}],
+        "lamps": [[-6, 14]],
     }
 )
 MOUNT = (0, 0, 5)
-GATHERED_S = 8.0
+GATHERED_S, EMPTY_S = 8.0, 100.0
 ROUNDS = 9
 
 
@@ -40,8 +40,10 @@ def view(pan_deg: float = 0, tilt_deg: float = -18) -> View:
     return View(640, 360, 60, Pose(pan_deg, tilt_deg))
 
 
-def viewpoint() -> Viewpoint:
-    return World(SITE, [Person(does="gathering", at=(0, 13), count=5)], seed=1).viewpoint(MOUNT)
+def viewpoint(start_time: str = "12:00", *nuisances: Nuisance) -> Viewpoint:
+    people = [Person(does="gathering", at=(0, 13), count=5)]
+    scenario = Scenario(seed=1, start_time=start_time, site=SITE, people=people, nuisances=nuisances)
+    return World.of(scenario).viewpoint(MOUNT, infrared_m=30)
 
 
 def mean_ms(draw: Callable[[float], object], count: int) -> float:
@@ -67,11 +69,24 @@ def compare_views() -> None:
     def frame(share: float) -> object:
         return sensor.expose(camera.render(view(20 * share - 10), GATHERED_S + share), (4, 0))
 
+    def night(*nuisances: Nuisance) -> Callable[[float], object]:
+        dark, grainy = viewpoint("02:00", *nuisances), Sensor(5, np.random.default_rng(1))
+        return lambda share: grainy.expose(dark.render(still, EMPTY_S + share, 0.033), grey=True)
+
+    still, dark = view(), viewpoint("02:00")
+    car = Nuisance(kind="headlights", start=EMPTY_S - 2, path=((0, 50), (0, 20)))
     cases: dict[str, tuple[Callable[[float], object], int]] = {
         "py360convert, panning": (lambda s: py360convert.e2p(panorama, fov_deg, 360 * s - 180, -18, (360, 640)), 8),
         "bare view, panning": (lambda s: camera.background(view(360 * s - 180)), 100),
         "bare view, tilting": (lambda s: camera.background(view(0, -40 * s)), 50),
         "five people, noise and blur, panning": (frame, 50),
+        "five people, noise, still": (lambda s: sensor.expose(camera.render(still, GATHERED_S + s)), 50),
+        "nobody, noise, still": (lambda s: sensor.expose(camera.render(still, EMPTY_S + s)), 200),
+        "infrared, bare view, panning": (lambda s: dark.background(view(360 * s - 180)), 100),
+        "infrared, nobody, noise, still": (night(), 200),
+        "the same in wind": (night(Nuisance(kind="wind", strength=1)), 50),
+        "the same in rain": (night(Nuisance(kind="rain", strength=1)), 50),
+        "the same in headlights": (night(car), 50),
         "true boxes of five people": (lambda s: camera.truth(view(20 * s - 10), GATHERED_S + s), 50),
     }
     rounds = [[mean_ms(*case) for case in cases.values()] for _ in range(ROUNDS)]

@@ -76,11 +76,11 @@ class _Yard:
 
     def ahead(self, points: ArrayLike) -> Floats:
         """From metres to the right of the mast and ahead of it, to the site."""
-        return np.asarray(points, float) @ turning(math.radians(self.pan_deg))[:2, :2]
+        return _turned(points, self.pan_deg)
 
     def by_fence(self, points: ArrayLike) -> Floats:
         """From metres along the fence and beyond it, to the site."""
-        return self._middle + np.asarray(points, float) @ turning(math.radians(self._fence_deg))[:2, :2]
+        return self._middle + _turned(points, self._fence_deg)
 
     def scenario(self, name: str, fps: float, **keys: Any) -> Scenario:
         patrol = {"pan_deg": self.pan_deg, "tilt_deg": self.view.pose.tilt_deg}
@@ -140,6 +140,11 @@ class _Yard:
                 "paths": [{"path": self.by_fence([(-45, 2.3), (45, 2.3)]).tolist(), "width_m": 3, "surface": road}],
             }
         )
+
+
+def _turned(points: ArrayLike, heading_deg: float) -> Floats:
+    turned: Floats = np.asarray(points, float) @ turning(math.radians(heading_deg))[:2, :2]
+    return turned
 
 
 def _staged(

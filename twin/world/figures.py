@@ -1,6 +1,7 @@
 """Puts anything made of capsules into a view: a person, a dog or a car."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 
 import cv2
@@ -12,14 +13,14 @@ from twin.world.light.photometry import in_infrared
 from twin.world.light.shine import Shine
 from twin.world.panorama import Panorama
 from twin.world.people.body import BULK
-from twin.world.people.drawing import Window, paint_figure, paint_shadow, trace_capsules
+from twin.world.people.drawing import Window, bounds, paint_figure, paint_shadow, trace_capsules
 from twin.world.people.track import Stance
 from twin.world.projection import view_maps
 from twin.world.sensor import smeared
 
 _REACH_M = 3.5  # No part of a figure on the ground, or of its shadow, is farther than this from its feet.
 _NEAREST_M = 0.2  # Someone who touches the lens is not drawn.
-_SHADOW_EDGE_M = 0.3
+_SHADOW_EDGE_M = 0.27
 _LEAST_BLUR_PX = 1.0
 _PROBES = np.array([[0.85, 0.15], [0.5, 0.5], [0.15, 0.85]])  # Where along a capsule its visibility is tried.
 
@@ -59,32 +60,30 @@ def posed(shape: Shape, stance: Stance, mount: Floats, view: View) -> Figure | N
     pixels, depths_m = view.project(ends)
     if depths_m.min() <= _NEAREST_M:
         return None
-    radii_px = (shape.radii_m * view.focal_px / depths_m)[..., None]
-    return Figure(shape, stance, stance[:3] - mount, ends, pixels, radii_px, _bounds(pixels, radii_px))
+    radii_px = shape.radii_m * view.focal_px / depths_m
+    return Figure(shape, stance, stance[:3] - mount, ends, pixels, radii_px, bounds(pixels, radii_px))
 
 
 def draw_shadow(image: Image, view: View, panorama: Panorama, figure: Figure, ground: Floats, shine: Shine) -> None:
     bulk = figure.ends[:BULK]
     blots = bulk - (bulk[..., 2:] - ground[2]) * shine.slope
     blots[..., 2] = figure.shape.radii_m[:BULK]
-    west, south, east, north = _bounds(blots[..., :2], _SHADOW_EDGE_M)
-    pixels, depths_m = view.project([(x, y, ground[2]) for x in (west, east) for y in (south, north)])
-    if depths_m.min() > 0 and (window := window_on(view, _bounds(pixels, 0))):
-        rays = np.concatenate([view.axes[:2] / view.focal_px, view.rays([(0.5, 0.5)])])
+    west, south, east, north = bounds(blots, blots[..., 2] + _SHADOW_EDGE_M)
+    pixels, depths_m = view.project([[(x, y, ground[2]) for x in (west, east)] for y in (south, north)])
+    if depths_m.min() > 0 and (window := window_on(view, bounds(pixels, np.zeros((2, 2))))):
         maps = view_maps(view, panorama.colour.shape[:2])
-        paint_shadow(image, window, maps, panorama.depth.layers(), rays, ground, blots, shine.shadow)
+        paint_shadow(image, window, maps, panorama.depth.layers(), _rays(view), ground, blots, shine.shadow)
 
 
 def draw_figure(image: Image, view: View, panorama: Panorama, figure: Figure, shine: Shine, exposure_s: float) -> None:
     """Blurred by as far as the figure goes while the shutter is open."""
     heading_rad, moved_m = figure.stance.heading_rad, figure.stance.speed_m_s * exposure_s
-    if moved_m * figure.radii_px[0, 0, 0] / figure.shape.radii_m[0, 0] < _LEAST_BLUR_PX:
+    if moved_m * figure.radii_px[0, 0] / figure.shape.radii_m[0, 0] < _LEAST_BLUR_PX:
         _paint(image, view, panorama, figure, shine)
         return
     step = (moved_m * math.sin(heading_rad), moved_m * math.cos(heading_rad), 0)
     right_px, down_px = (view.project(figure.ends[0, 0] + step)[0] - figure.pixels[0, 0]).tolist()
-    reach_px = np.abs([right_px, down_px]) / 2 + 1
-    if not (window := window_on(view, _bounds(np.reshape(figure.box, (2, 2)), reach_px))):
+    if not (window := window_on(view, bounds(figure.pixels, figure.radii_px + math.hypot(right_px, down_px) / 2 + 1))):
         return
     patch = image[window[1] : window[3], window[0] : window[2]]
     behind = patch.copy()
@@ -101,7 +100,7 @@ def _paint(image: Image, view: View, panorama: Panorama, figure: Figure, shine: 
     samples = 3 if figure.box[3] - figure.box[1] < 60 else 2  # Along each side of a pixel.
     capsules = np.empty((len(figure.ends), 2, 5))
     capsules[..., :2] = (figure.pixels - (left, top)) * samples
-    capsules[..., 2:3] = figure.radii_px * samples
+    capsules[..., 2] = figure.radii_px * samples
     capsules[..., 3] = np.sqrt((figure.ends * figure.ends).sum(axis=-1))
     capsules[..., 4] = figure.shape.radii_m
     nearest = np.zeros(((bottom - top) * samples, (right - left) * samples, 4), np.float32)
@@ -128,7 +127,7 @@ def window_on(view: View, box: Box) -> Window | None:
     return (left, top, right, bottom) if left < right and top < bottom else None
 
 
-def _bounds(points: Floats, margins: Floats | float) -> Box:
-    x1, y1 = (points - margins).reshape(-1, 2).min(axis=0).tolist()
-    x2, y2 = (points + margins).reshape(-1, 2).max(axis=0).tolist()
-    return x1, y1, x2, y2
+@lru_cache(maxsize=1)
+def _rays(view: View) -> Floats:
+    """Pixel (x, y) looks along (x, y, 1) times this."""
+    return np.concatenate([view.axes[:2] / view.focal_px, view.rays([(0.5, 0.5)])])

@@ -74,6 +74,10 @@ def test_a_jumper_climbs_where_the_path_crosses_the_fence(seed):
     assert not trail[np.abs(trail[:, 1] - 18) > 0.7, 2].any()
 
 
+def test_a_jump_may_start_and_end_at_the_foot_of_the_fence():
+    assert len(acted(FENCED, does="fence_jump", path=[(-3, 18.3), (-3, 17.7)]).incidents) == 1
+
+
 def test_a_crossing_at_a_corner_post_is_one_climb():
     site = Site(fences=[[[-9, 18], [0, 18], [9, 20]]])
     assert len(acted(site, does="fence_jump", path=[(0, 23), (0, 18), (0, 10)]).incidents) == 1

@@ -27,7 +27,7 @@ _BRIGHTEST = 1.5  # The camera's tone curve levels off at this gain.
 _INFRARED = 0.2  # Gives a gain of 0.4 to someone at the end of the infrared's range.
 _GROUND_SUN, _WALL_SUN = float(TO_SUN[2]), 0.45  # The cosine of the sun on each, as baked. A wall's is a mean.
 _BARS_IN_INFRARED = 140.0
-_GROUND_IN_INFRARED = 0.65  # Soil and stone send back less of it than cloth does, as infrared footage shows.
+_GROUND_IN_INFRARED = 0.65  # Assumed: soil and stone send back less of it than cloth does.
 
 
 @register_jitable(fastmath=True, error_model="numpy", forceinline=True)

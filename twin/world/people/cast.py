@@ -60,7 +60,9 @@ class Cast:
                 try:
                     self._add(Act(person, self._layout, stream(self._seed, *role)).tracks, role)
                 except InputError:
-                    raise InputError(f"traffic[{index}]: a route goes through a building: lead it round") from None
+                    raise InputError(
+                        f"traffic[{index}]: a route leads into a building or a tight corner: move it"
+                    ) from None
         self._index()
 
     def stances(self, time_s: float) -> dict[int, Stance]:

@@ -1,6 +1,6 @@
 """Compiled loops that draw one figure, and its shadow, into a view.
 
-Both take `maps`, the panorama's column and row behind each pixel, and `depth`, the layers of `panorama.Depth`.
+The painters take `maps`, the panorama's column and row behind each pixel, and `depth`, the layers of `panorama.Depth`.
 """
 
 import math
@@ -12,6 +12,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from actors.arrays import Floats, Image
+from actors.geometry import Box
 from twin.world.panorama import Layers
 from twin.world.projection import Maps
 
@@ -47,6 +48,18 @@ def _along(x: float, y: float, step_x: float, step_y: float) -> float:
     return min(max((x * step_x + y * step_y) / (step_x * step_x + step_y * step_y + 1e-9), 0.0), 1.0)
 
 
+@njit(cache=True, error_model="numpy")
+def bounds(ends: Floats, margins: Floats) -> Box:
+    """The box round the x and y at both ends of every capsule, each with its own margin."""
+    x1 = y1 = math.inf
+    x2 = y2 = -math.inf
+    for index in range(len(ends)):
+        for end in range(2):
+            x, y, margin = ends[index, end, 0], ends[index, end, 1], margins[index, end]
+            x1, y1, x2, y2 = min(x1, x - margin), min(y1, y - margin), max(x2, x + margin), max(y2, y + margin)
+    return x1, y1, x2, y2
+
+
 @njit(cache=True, fastmath=True, error_model="numpy")
 def trace_capsules(capsules: Floats, nearest: NDArray[Any]) -> None:
     """Keeps the nearest surface at each sample: its range, its capsule, and its normal's right and down.
@@ -58,9 +71,12 @@ def trace_capsules(capsules: Floats, nearest: NDArray[Any]) -> None:
         x2, y2, radius2 = capsules[index, 1, 0], capsules[index, 1, 1], capsules[index, 1, 2]
         range1_m, range2_m, radius_m = capsules[index, 0, 3], capsules[index, 1, 3], capsules[index, 0, 4]
         widest = max(radius1, radius2)
-        left, right = max(int(min(x1, x2) - widest), 0), min(int(max(x1, x2) + widest) + 1, nearest.shape[1])
+        left, right = max(min(x1, x2) - widest, 0.0), min(max(x1, x2) + widest + 1, nearest.shape[1])
+        lean = (x2 - x1) / (y2 - y1) if abs(y2 - y1) > 1 else 0.0
+        half_row = widest * math.sqrt(1 + lean * lean) + (0.0 if abs(y2 - y1) > 1 else abs(x2 - x1))
         for y in range(max(int(min(y1, y2) - widest), 0), min(int(max(y1, y2) + widest) + 1, nearest.shape[0])):
-            for x in range(left, right):
+            middle = x1 + (y + 0.5 - y1) * lean
+            for x in range(int(max(middle - half_row, left)), int(min(middle + half_row + 1, right))):
                 share = _along(x + 0.5 - x1, y + 0.5 - y1, x2 - x1, y2 - y1)
                 radius = radius1 + share * (radius2 - radius1)
                 off_x, off_y = x + 0.5 - x1 - share * (x2 - x1), y + 0.5 - y1 - share * (y2 - y1)

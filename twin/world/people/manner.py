@@ -10,7 +10,7 @@ from actors.arrays import Floats
 from twin.world.layout import Layout, stations_m
 from twin.world.people.routes import beside
 
-_LEG_M, _MOST_LEGS = 2.0, 500
+_LEG_M, _MOST_LEGS, _SHORTEST_M = 2.0, 500, 0.01
 _WEAVE_M, _WEAVE_WAVE_M = (0.08, 0.3), (9.0, 25.0)
 _SURGE, _SURGE_WAVE_M = (0.03, 0.08), (7.0, 30.0)
 
@@ -38,6 +38,8 @@ def choose_climb(feet_m: float, rng: np.random.Generator) -> Climb:
 def meander(layout: Layout, line: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """The line as someone walks it, through each of its points, and a factor on their pace for each leg."""
     corners_m = stations_m(line)
+    if corners_m[-1] < _SHORTEST_M:
+        return line, np.ones(len(line) - 1)
     leg_m = max(_LEG_M, corners_m[-1] / _MOST_LEGS)
     legs = (np.linspace(a, b, math.ceil((b - a) / leg_m), endpoint=False) for a, b in pairwise(corners_m))
     along_m = np.concatenate([*legs, corners_m[-1:]])
