@@ -15,7 +15,9 @@ MEMORY_S = 60.0
 _SPACING_S = 0.09  # faster frames add little but cost, since their errors are alike
 _STEADY_S = 1.5  # about three steps: long enough to average out a gait
 _LEAST_DOUBT_M = 0.05
-CLEAR_SCORE = 0.55  # a post or a shadow that passes for a person seldom scores this
+CLEAR_SCORE = 0.55  # a second box on one person seldom scores this
+_CERTAIN_SCORE = 0.7  # nor does a post or a shadow score this
+_STROLL_M_S = 0.4
 
 
 class Motion(NamedTuple):
@@ -63,12 +65,11 @@ class Trail:
 
     @property
     def is_credible(self) -> bool:
-        """Whether this is surely a person: seen more than once, and either clearly or on the move."""
-        if not self._credible and self.last.box:
-            scores = [track.score for track in self.tracks[-8:]]
-            clear = sum(scores) / len(scores) >= CLEAR_SCORE
-            moved = math.dist(self.tracks[0].at, self.last.at) > 1 + 3 * self.last.doubt_m
-            self._credible = len(scores) > 1 and self.span_s > 0.3 and (clear or moved)
+        """Whether this is surely a person: they have been seen walking, or very clearly. A post does neither."""
+        if not self._credible and self.last.box and self.span_s > 0.3:
+            scores, motion = [track.score for track in self.tracks[-20:]], self.motion
+            walking = motion.speed_m_s > _STROLL_M_S + 2 * motion.doubt_m_s and max(scores) >= CLEAR_SCORE
+            self._credible = walking or sum(scores) / len(scores) >= _CERTAIN_SCORE
         return self._credible or not self.last.box
 
     @property

@@ -10,7 +10,7 @@ from actors.actor import Boot, Capture, Effect, Message, RunJob, Send, SetTimer
 from actors.arrays import Boxes
 from actors.geometry import Box, View
 from actors.messages import Detections, Frame, Scored
-from actors.vision.closer import CONFIDENT, worth_a_look
+from actors.vision.closer import Curiosity, confident
 from actors.vision.jobs import Changed, Detect, Detected, FindChange, LookCloser, LookedCloser
 
 _RECHECK_S = 3.0  # a still scene is searched this often anyway, in case the last search missed someone
@@ -35,8 +35,8 @@ class DetectorActor:
         self._frame = Frame(0, 0.0, View(0, 0))
         self._searched = Frame(0, -math.inf, View(0, 0))
         self._boxes: Boxes = np.zeros((0, 5), np.float32)
-        self._candidates: tuple[Box, ...] = ()
-        self._searches = 0
+        self._moved: tuple[Box, ...] = ()
+        self._curiosity = Curiosity()
 
     def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
         match message:
@@ -50,11 +50,9 @@ class DetectorActor:
             case Changed(regions):
                 return self._on_change(regions)
             case Detected(boxes, scale):
-                self._searched, self._searches = self._frame, self._searches + 1
-                if scale and (regions := worth_a_look(self._candidates, boxes, scale, self._searches)):
-                    return [RunJob(LookCloser(regions, boxes))]
-                return self._publish(boxes)
+                return self._on_detected(boxes, scale)
             case LookedCloser(boxes):
+                self._curiosity.note(boxes)
                 return self._publish(boxes)
             case Scored():
                 return [SetTimer(max(0.0, self._due_s - now_s), FrameDue())]
@@ -67,12 +65,17 @@ class DetectorActor:
     def _on_change(self, regions: tuple[Box, ...]) -> Sequence[Effect]:
         if self._skip_still and not regions and not self._stale:
             return [Send(Detections(self._frame, self._boxes, still=True))]
-        self._candidates = ()
-        if self._look_closer and self._frame.view == self._searched.view:
-            # Whoever only a closer look found needs another, also after they have stopped moving.
-            people = ((x1, y1, x2, y2) for x1, y1, x2, y2, score in self._boxes.tolist() if score >= CONFIDENT)
-            self._candidates = (*people, *regions)
+        self._moved = regions
         return [RunJob(Detect(self._frame.number))]
+
+    def _on_detected(self, boxes: Boxes, scale: float | None) -> Sequence[Effect]:
+        at_rest, self._searched = self._frame.view == self._searched.view, self._frame
+        if self._look_closer and scale and at_rest:
+            # Whoever only a closer look found needs another, also after they have stopped moving.
+            spots = self._curiosity.choose(self._frame.taken_s, confident(self._boxes), self._moved, boxes, scale)
+            if spots:
+                return [RunJob(LookCloser(tuple(spots), boxes))]
+        return self._publish(boxes)
 
     def _publish(self, boxes: Boxes) -> Sequence[Effect]:
         self._boxes = boxes

@@ -9,7 +9,7 @@ from actors.geometry import Box
 
 _CELLS = 160 * 90  # a person 16 px tall in 640 x 360 still fills four of them
 _LEAST_CHANGE = 9  # grey levels; assumed, above what video compression does to a cell
-_NOISE_MULTIPLE = 4.0  # of the median change in the worst of three channels: five deviations of Gaussian noise
+_NOISE_SHARE, _NOISE_MULTIPLE = 0.8, 3.6  # about five deviations of Gaussian noise, also with half the view black
 _MOST_REGIONS = 24  # beyond this the whole picture is changing: rain, or a camera in motion
 _JOIN = np.ones((3, 3), np.uint8)
 
@@ -32,7 +32,8 @@ def changed_regions(before: NDArray[np.uint8], after: NDArray[np.uint8], width: 
     blue, green, red = cv2.split(cv2.absdiff(before, after))
     change = cv2.max(cv2.max(blue, green), red)
     # Noise is what most cells show. When it is large, so much has changed that nothing can be called still.
-    noise = float(np.median(change[::4, ::4]))
+    sample = change[::4, ::4].ravel()
+    noise = float(np.sort(sample, kind="stable")[int(_NOISE_SHARE * len(sample))])
     if noise > _LEAST_CHANGE:
         return everything
     moved = cv2.compare(change, np.array(max(_LEAST_CHANGE, noise * _NOISE_MULTIPLE), float), cv2.CMP_GT)

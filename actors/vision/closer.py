@@ -9,24 +9,49 @@ from actors.arrays import Boxes, Image
 from actors.geometry import Box
 from actors.vision.detector import OnnxDetector
 
-CONFIDENT = 0.45  # the score that separates people from clutter
-
+_CONFIDENT = 0.45  # the score that separates people from clutter
 _SMALL_PX = 30  # in the network's input: below this height the detector starts to miss people
 _WINDOW_PX = 56  # likewise: the side of the square that is magnified
 _MAGNIFICATION = 2
-_MOST_LOOKS = 2  # in one frame, which adds about a quarter to the detector's time
+_MOST_LOOKS = 2  # in one frame; each adds about a sixth to the detector's time
+_LOOKS_A_FRAME = 0.34  # on average, at movement where nobody has been found yet
+_REST_S = 1.0
 
 
-def worth_a_look(candidates: Sequence[Box], found: Boxes, scale: float, turn: int) -> tuple[Box, ...]:
-    """The small candidates that no confident box explains. When there are too many, they take turns."""
-    explained = [tuple(row) for row in found[found[:, 4] >= CONFIDENT, :4].tolist()]
-    chosen: list[Box] = []
-    for box in candidates:
-        small = max(box[2] - box[0], box[3] - box[1]) * scale < _SMALL_PX
-        if small and not any(_touch(box, other) for other in (*explained, *chosen)):
-            chosen.append(box)
-    first = turn * _MOST_LOOKS % len(chosen) if len(chosen) > _MOST_LOOKS else 0
-    return tuple((chosen[first:] + chosen[:first])[:_MOST_LOOKS])
+class Curiosity:
+    """Chooses the spots. One that showed nobody rests for a while, or a swaying branch would take every look."""
+
+    def __init__(self) -> None:
+        self._resting: list[tuple[float, Box]] = []
+        self._chosen: list[Box] = []
+        self._allowance, self._now_s = float(_MOST_LOOKS), 0.0
+
+    def choose(
+        self, now_s: float, people: Sequence[Box], moved: Sequence[Box], found: Boxes, scale: float
+    ) -> list[Box]:
+        """Of the last frame's people and this frame's movement, the small ones that no confident box explains."""
+        self._resting = [(until_s, box) for until_s, box in self._resting if until_s > now_s]
+        self._allowance = min(self._allowance + _LOOKS_A_FRAME, _MOST_LOOKS)
+        self._chosen, self._now_s, explained = [], now_s, confident(found)
+        for box in (*people, *moved):
+            small = max(box[2] - box[0], box[3] - box[1]) * scale < _SMALL_PX
+            if not small or len(self._chosen) == _MOST_LOOKS or _touches(box, [*explained, *self._chosen]):
+                continue
+            if box in people:
+                self._chosen.append(box)
+            elif self._allowance >= 1 and not _touches(box, [spot for _, spot in self._resting]):
+                self._allowance -= 1
+                self._chosen.append(box)
+        return self._chosen
+
+    def note(self, found: Boxes) -> None:
+        """What the frame held after the chosen looks."""
+        people = confident(found)
+        self._resting += [(self._now_s + _REST_S, box) for box in self._chosen if not _touches(box, people)]
+
+
+def confident(found: Boxes) -> list[Box]:
+    return [(x1, y1, x2, y2) for x1, y1, x2, y2, score in found.tolist() if score >= _CONFIDENT]
 
 
 def look_closer(detector: OnnxDetector, image: Image, regions: Sequence[Box], found: Boxes) -> tuple[Boxes, int]:
@@ -48,5 +73,5 @@ def look_closer(detector: OnnxDetector, image: Image, regions: Sequence[Box], fo
     return boxes[kept], len(regions) * detector.input_pixels(side, side, scale * _MAGNIFICATION)
 
 
-def _touch(a: Sequence[float], b: Sequence[float]) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+def _touches(a: Box, others: Sequence[Box]) -> bool:
+    return any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for b in others)

@@ -15,8 +15,9 @@ from twin.world import TrueBox, Viewpoint, World
 _EARLY_S, _LATE_S = 1.0, 6.0  # how far outside an event an alert may be raised and still be about it
 _NEAR_M, _NEAR_SHARE = 3.0, 0.15  # and how far from its people: so many metres, plus this share of their range
 _SMALL_PX = 24  # of 360 rows: below this height the built-in detector is unreliable
+_DARK = 0.1  # of daylight: about where a person sinks into the sensor's noise
 # How far a person got in one frame. An event's cause is the first stage that it seldom passed.
-_STAGES: tuple[MissCause, ...] = ("never_in_view", "hidden", "too_small", "not_detected", "rule_not_met")
+_STAGES: tuple[MissCause, ...] = ("never_in_view", "hidden", "too_small", "too_dark", "not_detected", "rule_not_met")
 
 
 class Referee:
@@ -129,7 +130,7 @@ def _stage(person: TrueBox, seen: Tracks) -> int:
     if person.visible < 0.5:
         return _STAGES.index("hidden")
     small = (y2 - y1) * math.sqrt(640 * 360 / (view.width * view.height)) < _SMALL_PX
-    return _STAGES.index("too_small" if small else "not_detected")
+    return _STAGES.index("too_small" if small else "too_dark" if person.lit < _DARK else "not_detected")
 
 
 def _overlap(a: Box, b: Box) -> float:
