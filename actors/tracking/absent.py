@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,12 +12,15 @@ from actors.arrays import Descriptors, Floats
 from actors.geometry import View
 from actors.tracking.assignment import assign
 from actors.tracking.gallery import STRONGEST_EVIDENCE, DistanceScale, least_cosine_distances
+from actors.tracking.kalman import Four
 from actors.tracking.trail import Trail
 
 MOST_REMEMBERED = 256
 STATURE_M = 1.7
 
 # All assumed.
+LEAST_DROP = 0.02
+"""The slope of a line to the feet below which it is too near the horizon to give a range."""
 PLACE_ERROR_M = 0.4
 RANGE_ERROR = 0.08
 """As a share of the range."""
@@ -37,13 +41,23 @@ COVER_S = 10.0
 """How long someone who stands in view may stay hidden, by a van or a crowd, say."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Absentee:
     trail: Trail
     left_s: float
-    place_m: Floats
-    velocity_m_s: Floats
     hidden: bool
+    view: View
+    box: Four
+    rate: Four
+    mount_height_m: float | None
+
+    @cached_property
+    def course(self) -> Floats:
+        """Their place in metres and their velocity in metres a second. Most absentees are never asked."""
+        step_s = 0.1
+        boxes = self.box + np.outer((0, step_s), self.rate)
+        place, next_place = _places(self.view, boxes, self.mount_height_m)
+        return np.array([place, (next_place - place) / step_s])
 
 
 class Absentees:
@@ -55,29 +69,38 @@ class Absentees:
         self.turned_s = -math.inf
         """When the camera last turned or zoomed."""
 
-    def remember(self, trail: Trail, now_s: float, view: View, box: Floats, rate: Floats, *, hidden: bool) -> None:
-        """`box` is where they should be now. They are `hidden` if that is in view."""
+    def remember(self, trail: Trail, now_s: float, view: View, box: Four, rate: Four, *, hidden: bool) -> None:
+        """`box` is where they should be now, centred. They are `hidden` if that is in the picture."""
         self._forget_old(now_s)
-        step_s = 0.1
-        place, next_place = self._places(view, np.array([box, box + rate * step_s]))
-        self._people.append(_Absentee(trail, now_s, place, (next_place - place) / step_s, hidden))
+        self._people.append(_Absentee(trail, now_s, hidden, view, box, rate, self._mount_height_m))
 
     def forget_all(self) -> None:
         self._people.clear()
 
-    def recall(self, now_s: float, view: View, boxes: Floats, looks: Sequence[Descriptors | None]) -> dict[int, Trail]:
+    def recall(
+        self, now_s: float, view: View, boxes: Sequence[Four], looks: Sequence[Descriptors | None]
+    ) -> dict[int, Trail]:
         """Which of these newly found people are absentees, who are then absent no more."""
         self._forget_old(now_s)
         # Whoever walks out of a view that then stays put has left: the next to enter there is anyone.
-        people = [person for person in self._people if person.hidden or person.left_s <= self.turned_s]
+        people = [
+            person
+            for person in self._people
+            if (now_s - person.trail.seen_s < 3 * COVER_S if person.hidden else person.left_s <= self.turned_s)
+        ]
         if not people:
             return {}
-        gain = _log_odds(people, now_s, self._places(view, boxes))
+        odds = _log_odds(people, now_s, _places(view, np.array(boxes), self._mount_height_m))
+        possible = odds > -STRONGEST_EVIDENCE
+        gains = {(row, column): odds.item(row, column) for row, column in np.argwhere(possible).tolist()}
         if described := {column: look for column, look in enumerate(looks) if look is not None}:
-            distances = least_cosine_distances([person.trail.gallery for person in people], list(described.values()))
-            self._scale.learn([], distances[gain[:, list(described)] < -STRONGEST_EVIDENCE].tolist())
-            gain[:, list(described)] += self._scale.evidence(distances, stale=True)
-        found = {column: people[row].trail for row, column in assign(gain).items()}
+            distances = np.full(odds.shape, np.nan)
+            galleries = [person.trail.gallery for person in people]
+            distances[:, list(described)] = least_cosine_distances(galleries, list(described.values()))
+            self._scale.learn([], distances[~possible].tolist())
+            for pair in gains:
+                gains[pair] += self._scale.evidence(distances.item(pair), stale=True)
+        found = {column: people[row].trail for row, column in assign(gains, *odds.shape).items()}
         back = {trail.identity for trail in found.values()}
         self._people = deque((p for p in self._people if p.trail.identity not in back), MOST_REMEMBERED)
         return found
@@ -86,23 +109,23 @@ class Absentees:
         while self._people and now_s - self._people[0].left_s > self._memory_s:
             self._people.popleft()
 
-    def _places(self, view: View, boxes: Floats) -> Floats:
-        """Metres east and north of the mount: where the feet meet the ground, or else as far as the size says."""
-        half_height = boxes[:, 3:] * (0, 0.5)
-        rays = view.rays(np.array([boxes[:, :2] + half_height, boxes[:, :2] - half_height]))
-        feet, heads = rays / np.maximum(np.hypot(rays[..., :1], rays[..., 1:2]), 1e-6)
-        drop = -feet[:, 2]
-        range_m = STATURE_M / np.maximum(np.abs(heads[:, 2] + drop), 1e-3)
-        if self._mount_height_m is not None and self._mount_height_m > STATURE_M:
-            range_m = np.where(drop > 0.02, self._mount_height_m / np.maximum(drop, 0.02), range_m)
-        places: Floats = feet[:, :2] * range_m[:, None]
-        return places
+
+def _places(view: View, boxes: Floats, mount_height_m: float | None) -> Floats:
+    """Metres east and north of the mount: where the feet meet the ground, or else as far as the size says."""
+    half_height = boxes[:, 3:] * (0, 0.5)
+    rays = view.rays(np.array([boxes[:, :2] + half_height, boxes[:, :2] - half_height]))
+    feet, heads = rays / np.maximum(np.hypot(rays[..., :1], rays[..., 1:2]), 1e-6)
+    drop = -feet[:, 2]
+    range_m = STATURE_M / np.maximum(np.abs(heads[:, 2] + drop), 1e-3)
+    if mount_height_m is not None and mount_height_m > STATURE_M:
+        range_m = np.where(drop > LEAST_DROP, mount_height_m / np.maximum(drop, LEAST_DROP), range_m)
+    places: Floats = feet[:, :2] * range_m[:, None]
+    return places
 
 
 def _log_odds(people: Sequence[_Absentee], now_s: float, places: Floats) -> Floats:
     """That each place holds each absentee rather than a stranger. They have stayed, walked on, or wandered about."""
-    last = np.array([person.place_m for person in people])[:, None]
-    velocity = np.array([person.velocity_m_s for person in people])[:, None]
+    last, velocity = np.stack([person.course for person in people], axis=1)[:, :, None]
     times = np.array([(now_s - p.left_s, now_s - p.trail.seen_s, p.hidden) for p in people])
     away_s, unseen_s, hidden = times.T[..., None]
     speed = np.hypot(velocity[..., 0], velocity[..., 1])

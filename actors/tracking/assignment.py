@@ -1,36 +1,42 @@
 """Which box goes to which track, and which of those choices were close."""
 
+from collections.abc import Container, Mapping
+from typing import TypeAlias
+
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from actors.arrays import Floats
+Pair: TypeAlias = tuple[int, int]
+"""The index of a track, and of a box."""
 
 
-def assign(gain: Floats) -> dict[int, int]:
-    """The column for each row that makes the total gain greatest. A pair that gains nothing is left apart."""
-    rows, columns = linear_sum_assignment(np.minimum(-gain, 0.0))
-    return {
-        row: column for row, column in zip(rows.tolist(), columns.tolist(), strict=True) if gain.item(row, column) > 0
-    }
+def assign(gains: Mapping[Pair, float], tracks: int, boxes: int) -> dict[int, int]:
+    """The box for each track that makes the total gain greatest. A pair that gains nothing is left apart."""
+    cost = np.zeros((tracks, boxes))
+    for pair, gain in gains.items():
+        if gain > 0.0:
+            cost[pair] = -gain
+    rows, columns = linear_sum_assignment(cost)
+    return dict([pair for pair in zip(rows.tolist(), columns.tolist(), strict=True) if gains.get(pair, 0.0) > 0.0])
 
 
 def close_calls(
-    gain: Floats, chosen: dict[int, int], columns: list[int], margin: float
+    gains: Mapping[Pair, float], chosen: Mapping[int, int], boxes: Container[int], margin: float
 ) -> list[tuple[float, int, int]]:
-    """The pairs in `columns` that could be made or broken for less than `margin` of the gain, as (loss, row, column).
+    """The pairs with `boxes` that could be made or broken for less than `margin` of the gain, as (loss, track, box).
 
-    To make a pair, its row and column leave their partners, who may then take each other.
+    To make a pair, its track and box leave their partners, who may then take each other.
     """
-    owners = {column: row for row, column in chosen.items()}
-    rows, places = (gain.take(columns, 1) > -margin).nonzero()
+    owners = {box: track for track, box in chosen.items()}
     calls = []
-    for row, place in zip(rows.tolist(), places.tolist(), strict=True):
-        column = columns[place]
-        owner, loss = owners.get(column), gain.item(row, column)
-        if owner != row:
-            loss = (0.0 if owner is None else gain.item(owner, column)) - loss
-            if (held := chosen.get(row)) is not None:
-                loss += gain.item(row, held) - (0.0 if owner is None else max(gain.item(owner, held), 0.0))
+    for (track, box), gain in gains.items():
+        if box not in boxes:
+            continue
+        owner, loss = owners.get(box), gain
+        if owner != track:
+            loss = (0.0 if owner is None else gains[owner, box]) - gain
+            if (held := chosen.get(track)) is not None:
+                loss += gains[track, held] - (0.0 if owner is None else max(gains.get((owner, held), 0.0), 0.0))
         if loss < margin:
-            calls.append((loss, row, column))
+            calls.append((loss, track, box))
     return calls

@@ -1,58 +1,73 @@
-"""One frame's detections, in the forms that association needs."""
+"""One frame's detections, in the form that association needs."""
 
 import math
-from functools import lru_cache
 
-import numpy as np
-
-from actors.arrays import Boxes, Floats
+from actors.arrays import Boxes
 from actors.geometry import View
-
-TO_CENTRED = np.array([[0.5, 0, -1, 0], [0, 0.5, 0, -1], [0.5, 0, 1, 0], [0, 0.5, 0, 1]])
-"""Takes rows of (x1, y1, x2, y2) to rows of (centre x, centre y, width, height)."""
-TO_CORNERS = np.linalg.inv(TO_CENTRED)
+from actors.tracking.kalman import BoxFilter, Four
 
 CONFIDENT_SCORE = 0.45
 """From here up a box is more often a person than not. A weaker one may continue a track, but never starts one."""
 
 
 class FrameBoxes:
-    """`centred` and `visible` hold (centre x, centre y, width, height); `visible` stops at the picture's edge."""
+    """Boxes are known by their row in `boxes`. One with no area, or that is not a number, is left out."""
 
-    __slots__ = ("centred", "confident", "rows", "score_column", "scores", "visible")
+    __slots__ = ("confident", "rows", "visible")
 
     def __init__(self, boxes: Boxes, view: View) -> None:
-        found = boxes.reshape(-1, 5).astype(float)
-        if not math.isfinite(found.sum()):
-            found[~np.isfinite(found).all(axis=1)] = 0.0
-        self.rows: list[list[float]] = found.tolist()
-        self.scores: list[float] = [score if x2 > x1 and y2 > y1 else 0.0 for x1, y1, x2, y2, score in self.rows]
-        self.score_column = found[:, 4:]
-        self.centred: Floats = found[:, :4].dot(TO_CENTRED)
-        self.visible = visible_part(found[:, :4], view)
-        self.confident = [index for index, score in enumerate(self.scores) if score >= CONFIDENT_SCORE]
+        self.rows: list[list[float]] = boxes.tolist()
+        self.confident: list[int] = []
+        self.visible: dict[int, Four] = {}
+        """The part of each box that is inside the picture, centred."""
+        right, bottom = float(view.width), float(view.height)
+        for row, (x1, y1, x2, y2, score) in enumerate(self.rows):
+            if x2 > x1 and y2 > y1 and score > 0.0 and x2 - x1 + y2 - y1 + score < math.inf:
+                self.visible[row] = _visible_part(x1, y1, x2, y2, right, bottom)
+                if score >= CONFIDENT_SCORE:
+                    self.confident.append(row)
 
-    def covered(self, index: int, least_score: float = CONFIDENT_SCORE) -> float:
+    def score(self, row: int) -> float:
+        return self.rows[row][4]
+
+    def centred(self, row: int) -> Four:
+        """Centre x, centre y, width and height."""
+        x1, y1, x2, y2, _ = self.rows[row]
+        return (x1 + x2) / 2, (y1 + y2) / 2, x2 - x1, y2 - y1
+
+    def covered(self, row: int, least_score: float = CONFIDENT_SCORE) -> float:
         """The largest share of this box that one other box, of `least_score` or more, covers."""
-        x1, y1, x2, y2, _ = self.rows[index]
+        x1, y1, x2, y2, _ = self.rows[row]
         most = 0.0
         for other in self.confident:
             left, top, right, bottom, score = self.rows[other]
-            if left < x2 and right > x1 and other != index and score >= least_score:
+            if left < x2 and right > x1 and other != row and score >= least_score:
                 most = max(most, (min(x2, right) - max(x1, left)) * (min(y2, bottom) - max(y1, top)))
-        return most / max((x2 - x1) * (y2 - y1), 1.0)
+        return most / ((x2 - x1) * (y2 - y1))
 
 
-def visible_part(corners: Floats, view: View) -> Floats:
-    """The centred boxes that a detector would draw: one sees only what is inside the picture.
+def expected_box(box_filter: BoxFilter, view: View) -> Four:
+    """The centred box that a detector would draw, seeing only what is inside the picture.
 
-    A box beyond an edge gets a negative size, so that the farther out it is, the worse it fits any detection.
+    One beyond an edge gets a negative size, so that the farther out it is, the worse it fits any detection.
     """
-    least, most = _corner_limits(view.width, view.height)
-    visible: Floats = np.minimum(np.maximum(corners, least), most).dot(TO_CENTRED)
-    return visible
+    x, y, width, height = box_filter
+    across, up = 0.5 * width.mean, 0.5 * height.mean
+    return _visible_part(x.mean - across, y.mean - up, x.mean + across, y.mean + up, view.width, view.height)
 
 
-@lru_cache(maxsize=16)
-def _corner_limits(width: int, height: int) -> tuple[Floats, Floats]:
-    return np.array([0, 0, -np.inf, -np.inf]), np.array([np.inf, np.inf, width, height])
+def is_outside(box_filter: BoxFilter, view: View) -> bool:
+    _, _, width, height = expected_box(box_filter, view)
+    return width <= 0 or height <= 0
+
+
+def _visible_part(x1: float, y1: float, x2: float, y2: float, right: float, bottom: float) -> Four:
+    if x1 < 0.0:
+        x1 = 0.0
+    if y1 < 0.0:
+        y1 = 0.0
+    if x2 > right:
+        x2 = right
+    if y2 > bottom:
+        y2 = bottom
+    return 0.5 * (x1 + x2), 0.5 * (y1 + y2), x2 - x1, y2 - y1

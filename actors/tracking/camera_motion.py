@@ -1,10 +1,11 @@
-"""Takes the camera's own motion out of the tracks, by carrying them into each new picture."""
+"""Takes the camera's own motion out of the tracks, by carrying their filters into each new picture."""
 
-import numpy as np
+import math
+from collections.abc import Iterable
 
 from actors.arrays import Floats
-from actors.geometry import View
-from actors.tracking.kalman import MEAN, RATE, VARIANCE
+from actors.geometry import Point, View
+from actors.tracking.kalman import BoxFilter
 
 SLIP = 0.1
 """The share of a shift that may be wrong. Assumed: a head reports its pose late, and a moving camera sees parallax."""
@@ -15,29 +16,44 @@ def is_still(picture_motion: Floats) -> bool:
     return bool(picture_motion.tolist() == [[1, 0, 0], [0, 1, 0]])
 
 
-def carry_by_map(state: Floats, picture_motion: Floats) -> None:
+def carry_by_map(filters: Iterable[BoxFilter], picture_motion: Floats) -> None:
     """Move filters of (x, y, width, height) by a 2 x 3 map of pixels."""
     (a, b, right), (c, d, down) = picture_motion.tolist()
-    scale = abs(a * d - b * c) ** 0.5
-    linear = np.array([[a, c, 0, 0], [b, d, 0, 0], [0, 0, scale, 0], [0, 0, 0, scale]])
-    moved = state[: RATE + 1] @ linear
-    moved[MEAN] += (right, down, 0, 0)
-    state[VARIANCE:] *= scale**2
-    state[VARIANCE] += (SLIP * (moved[MEAN] - state[MEAN])) ** 2
-    state[: RATE + 1] = moved
+    scale = math.sqrt(abs(a * d - b * c))
+    for box_filter in filters:
+        x, y, _, _ = box_filter
+        centre = a * x.mean + b * y.mean + right, c * x.mean + d * y.mean + down
+        _move(box_filter, centre, (a * x.rate + b * y.rate, c * x.rate + d * y.rate), scale)
 
 
-def carry_by_pose(state: Floats, old: View, new: View) -> Floats:
-    """The filters as `new` sees them. Those that it has turned its back on land far outside the picture."""
-    turn = new.axes @ old.axes.T
-    local = (state[MEAN, :, :2] - (old.width / 2, old.height / 2)) @ turn[:, :2].T + turn[:, 2] * old.focal_px
-    depth = np.maximum(local[:, 2:], 1e-3 * old.focal_px)
-    scale = new.focal_px / depth
-    moved = state * scale
-    moved[VARIANCE:] *= scale
-    moved[MEAN, :, :2] = local[:, :2] * scale + (new.width / 2, new.height / 2)
-    rate = state[RATE, :, :2] @ turn[:, :2].T
-    moved[RATE, :, :2] = (rate[:, :2] - local[:, :2] * rate[:, 2:] / depth) * scale
-    shift = moved[MEAN, :, :2] - state[MEAN, :, :2]
-    moved[VARIANCE, :, :2] += np.minimum((SLIP * shift) ** 2, moved[MEAN, :, 3:] ** 2)
-    return moved
+def carry_by_pose(filters: Iterable[BoxFilter], old: View, new: View) -> None:
+    """Keep each filter's direction on the site. Those that `new` has its back to land far outside the picture."""
+    turn = (new.axes @ old.axes.T).tolist()
+    for box_filter in filters:
+        x, y, _, _ = box_filter
+        off_x, off_y = x.mean - old.width / 2, y.mean - old.height / 2
+        right, down, depth = [a * off_x + b * off_y + c * old.focal_px for a, b, c in turn]
+        right_rate, down_rate, depth_rate = [a * x.rate + b * y.rate for a, b, _ in turn]
+        if depth < 1e-3 * old.focal_px:
+            x.mean = math.inf
+            continue
+        scale, receding = new.focal_px / depth, depth_rate / depth
+        centre = right * scale + new.width / 2, down * scale + new.height / 2
+        rate = (right_rate - right * receding) * scale, (down_rate - down * receding) * scale
+        _move(box_filter, centre, rate, scale)
+
+
+def _move(box_filter: BoxFilter, centre: Point, rate: Point, scale: float) -> None:
+    x, y, width, height = box_filter
+    slip_x, slip_y = SLIP * (centre[0] - x.mean), SLIP * (centre[1] - y.mean)
+    if 0.98 < scale < 1.02:  # The usual case, in which the doubts hardly change.
+        width.mean *= scale
+        height.mean *= scale
+    else:
+        for axis in box_filter:
+            axis.rescale(scale)
+    x.mean, y.mean = centre
+    x.rate, y.rate = rate
+    most = height.mean * height.mean
+    x.variance += min(slip_x * slip_x, most)
+    y.variance += min(slip_y * slip_y, most)

@@ -86,18 +86,20 @@ class DistanceScale:
         self._same.add(same)
         self._different.add(different)
 
-    def evidence(self, distances: Floats, *, stale: bool = False) -> Floats:
-        """The log-likelihood ratio of "the same person" to "someone else", taking both as equally wide normals."""
+    def evidence(self, distance: float, *, stale: bool = False) -> float:
+        """The log-likelihood ratio of "the same person" to "someone else", taking both as equally wide normals.
+
+        A `stale` gallery is of someone who has been out of sight. NaN says nothing either way.
+        """
         same, different = self._same, self._different
+        if math.isnan(distance) or not (same.count or different.count):
+            return 0.0
         far = different.mean if different.count else max(2 * same.mean, STRANGER_DISTANCE)
-        near = same.mean if same.count else far / 2
-        gap = max(far - near, 0.0) if same.count or different.count else 0.0
+        gap = max(far - same.mean, 0.0) if same.count else far / 2
         count = min(same.count, different.count)
         measured = (same.variance + different.variance) / 2
-        variance = (count * measured + PRIOR_SAMPLES * (gap / 2) ** 2) / (count + PRIOR_SAMPLES)
+        variance = (count * measured + PRIOR_SAMPLES * gap * gap / 4) / (count + PRIOR_SAMPLES)
         if stale:
-            near, gap = near + STALE_DRIFT * gap, (1 - STALE_DRIFT) * gap
-        ratio = ((near + far) / 2 - distances) * (gap / (variance + 1e-6))
-        ratio[np.isnan(ratio)] = 0.0
-        bounded: Floats = np.minimum(np.maximum(ratio, -STRONGEST_EVIDENCE), STRONGEST_EVIDENCE)
-        return bounded
+            gap *= 1 - STALE_DRIFT
+        ratio = (far - gap / 2 - distance) * gap / (variance + 1e-6)
+        return max(-STRONGEST_EVIDENCE, min(ratio, STRONGEST_EVIDENCE))

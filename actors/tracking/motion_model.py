@@ -1,22 +1,19 @@
 """How people move and how detectors err, as the odds that a box continues a track.
 
 A box here is (centre x, centre y, width, height) in pixels. Lengths are in body heights, so that one setting serves
-every range, lens and frame rate. Densities are logarithms. A figure is an assumption unless it names a source.
+every range, lens and frame rate. Densities are logarithms. Unless a figure names a source, it is a round
+guess that was checked on MOTChallenge footage and on projected ETH and UCY paths.
 """
 
 import math
-from functools import lru_cache
 
-import numpy as np
-
-from actors.arrays import Floats
 from actors.geometry import View
-from actors.tracking.kalman import MEAN, RATE
+from actors.tracking.kalman import BoxFilter, Four, Step
 
 WALK_HEIGHTS_S = 0.7
 """The spread of speeds along any one direction on the ground: 1.2 m/s."""
-UNEXPLAINED_HEIGHTS_S = np.array([0.0, 0.15, 0.08, 0.04])
-"""Motion that the view does not account for: an unknown tilt, sloping ground, swinging limbs, stooping."""
+UNEXPLAINED_HEIGHTS_S = (0.15, 0.08, 0.04)
+"""Of y, width and height, beyond what the view accounts for: an unknown tilt, a slope, swinging limbs, stooping."""
 PERSISTENCE_S = 10.0
 """How long people keep to a speed and a heading."""
 RESTLESS = 0.2
@@ -25,8 +22,10 @@ BRISK = 0.4
 """...plus this share of their own speed, squared. Those who stand mostly go on standing."""
 SPRINT_WALKS = 3.0
 """One kind of leap: a sprint from rest, or a dead stop, as a multiple of a walk."""
-CLIMB_HEIGHTS_S = np.array([0.3, 1.3, 0.2, 0.6])
+CLIMB_HEIGHTS_S = (0.3, 1.3, 0.2, 0.6)
 """The other kind: a climb, a crouch or a drop."""
+FASTEST_HEIGHTS_S = 5.0
+"""No leap is sought beyond 8.5 m/s."""
 LEAPS_PER_S = 0.4
 """Of each kind, shared among all in view: in a crowd, a missing box more likely means that someone is hidden.
 
@@ -35,9 +34,11 @@ It is far more than people really make, since those who leap are the ones who mu
 LEAP_UNSEEN_S = 0.5
 """How long a detector usually misses someone in the odd postures of a leap."""
 
-BOX_ERROR = np.array([0.09, 0.09, 0.18, 0.14])
+BOX_ERROR = (0.09, 0.09, 0.18, 0.14)
 FLAWLESS_SCORE = 1.15
-"""A box errs by BOX_ERROR times its score's shortfall from this. Measured on YOLOX-Nano in MOTChallenge footage."""
+"""A box errs by BOX_ERROR times its score's shortfall from this. After YOLOX-Nano in MOTChallenge footage."""
+TYPICAL_ERROR = 0.04
+"""What that comes to across a fair box."""
 TAIL = 10.0
 """Degrees of freedom of the errors' Student-t distribution."""
 
@@ -51,67 +52,75 @@ CLUTTER_AT_ZERO = 20.0
 CLUTTER_FALL = 10.0
 """False boxes for each unit of box space, at score zero, and how their logarithm falls with the score."""
 
-_SUM, _MINUS_HALF_SUM = np.ones(4), np.full(4, -0.5)
-_HEIGHT = np.outer([0.0, 0.0, 0.0, 1.0], np.ones(4))
-"""Copies a box's height to all four columns. On arrays this small, a product is much quicker than broadcasting."""
-_HEIGHT_TIMES_ERROR, _HEIGHT_TIMES_CLIMB = _HEIGHT * BOX_ERROR, _HEIGHT * CLIMB_HEIGHTS_S
-_UNEXPLAINED = _HEIGHT * UNEXPLAINED_HEIGHTS_S**2
 _LOG_ODDS_OF_SEEN_AGAIN = math.log(SEEN_AGAIN / (1 - SEEN_AGAIN))
 _POWER = TAIL / 2 + 2
 _NORMALISER = _POWER * math.log(TAIL) + math.log(1 + 2 / TAIL) - 2 * math.log(2 * math.pi)
+_X_ERROR, _Y_ERROR, _WIDTH_ERROR, _HEIGHT_ERROR = (error**2 for error in BOX_ERROR)
+_Y_UNEXPLAINED, _WIDTH_UNEXPLAINED, _HEIGHT_UNEXPLAINED = (speed**2 for speed in UNEXPLAINED_HEIGHTS_S)
 
 
-def speed_variance(boxes: Floats, view: View) -> Floats:
-    """How fast a walker may change each number of these boxes, in pixels a second, squared.
+class Perspective:
+    """What walking does to a box in one view.
 
     A step away from the camera lifts a box by the sine of the angle it is seen from, and shrinks it by one part in
     its range.
     """
-    slopes, offsets = _perspective(view.pose.tilt_deg, view.focal_px, view.height)
-    walking, squares = boxes.dot(slopes) + offsets, boxes * boxes
-    variance: Floats = walking * walking * squares.dot(_HEIGHT) + squares.dot(_UNEXPLAINED)
-    return variance
+
+    __slots__ = ("_lift_at_top", "_lift_per_px", "_shrink_per_px")
+
+    def __init__(self, view: View) -> None:
+        tilt = math.radians(view.pose.tilt_deg)
+        self._shrink_per_px = WALK_HEIGHTS_S / view.focal_px
+        self._lift_per_px = math.cos(tilt) * self._shrink_per_px
+        self._lift_at_top = -WALK_HEIGHTS_S * math.sin(tilt) - self._lift_per_px * view.height / 2
+
+    def speed_variance(self, y: float, height: float) -> Four:
+        """How fast a walker may change each number of a box, in pixels a second, squared."""
+        lift, shrink, square = self._lift_at_top + self._lift_per_px * y, self._shrink_per_px * height, height * height
+        return (
+            square * WALK_HEIGHTS_S * WALK_HEIGHTS_S,
+            square * (lift * lift + _Y_UNEXPLAINED),
+            square * (0.16 * shrink * shrink + _WIDTH_UNEXPLAINED),  # People are about 0.4 as wide as tall.
+            square * (shrink * shrink + _HEIGHT_UNEXPLAINED),
+        )
+
+    def predict(self, box_filter: BoxFilter, step: Step) -> None:
+        """The faster someone goes, the more their pace can change."""
+        x, y, width, height = box_filter
+        of_x, of_y, of_width, of_height = self.speed_variance(y.mean, height.mean)
+        restless, brisk = 2 * RESTLESS / PERSISTENCE_S, 2 * BRISK / PERSISTENCE_S
+        x.predict(step, restless * of_x + brisk * x.rate * x.rate)
+        y.predict(step, restless * of_y + brisk * y.rate * y.rate)
+        width.predict(step, restless * of_width + brisk * width.rate * width.rate)
+        height.predict(step, restless * of_height + brisk * height.rate * height.rate)
+
+    def leap_variances(self, y: float, height: float) -> tuple[list[float], list[float]]:
+        """The variance that a sprint adds to each rate, and that a climb does."""
+        sprint = [SPRINT_WALKS**2 * variance for variance in self.speed_variance(y, height)]
+        return sprint, [(speed * height) ** 2 for speed in CLIMB_HEIGHTS_S]
 
 
-@lru_cache(maxsize=16)
-def _perspective(tilt_deg: float, focal_px: float, height_px: int) -> tuple[Floats, Floats]:
-    """The linear map from a box to the rates, in heights a second, that a walk gives its four numbers."""
-    sin_tilt, cos_tilt = math.sin(math.radians(tilt_deg)), math.cos(math.radians(tilt_deg))
-    slopes = np.zeros((4, 4))
-    slopes[1, 1], slopes[3, 2], slopes[3, 3] = cos_tilt, 0.4, 1.0  # People are about 0.4 as wide as tall.
-    offsets = np.array([1.0, -sin_tilt - cos_tilt * height_px / 2 / focal_px, 0.0, 0.0])
-    return WALK_HEIGHTS_S * slopes / focal_px, WALK_HEIGHTS_S * offsets
+def box_noise(height: float, score: float) -> Four:
+    """The variance of each number of a box. No detector is right to better than half a pixel."""
+    error = height * (FLAWLESS_SCORE - score)
+    square = error * error
+    return (
+        square * _X_ERROR + 0.25,
+        square * _Y_ERROR + 0.25,
+        square * _WIDTH_ERROR + 0.25,
+        square * _HEIGHT_ERROR + 0.25,
+    )
 
 
-def diffusion(state: Floats, view: View) -> Floats:
-    """The variance that each rate gains in a second. The faster someone goes, the more their pace can change."""
-    rate, per_s = state[RATE], 2 / PERSISTENCE_S
-    variance: Floats = (per_s * RESTLESS) * speed_variance(state[MEAN], view) + (per_s * BRISK) * rate * rate
-    return variance
+def log_density(mahalanobis: float, determinant: float) -> float:
+    """The density of an innovation, from Eq. 2. Long tails forgive a sharp turn or a badly drawn box."""
+    return _NORMALISER - 0.5 * math.log(determinant) - _POWER * math.log(mahalanobis + TAIL)
 
 
-def leap_variances(boxes: Floats, view: View) -> Floats:
-    """The variance that a sprint adds to each rate, and that a climb does: 2 x boxes x 4."""
-    return np.array([SPRINT_WALKS**2 * speed_variance(boxes, view), boxes.dot(_HEIGHT_TIMES_CLIMB) ** 2])
-
-
-def box_noise(boxes: Floats, scores: Floats) -> Floats:
-    """The variance of each number of each box. No detector is right to better than half a pixel."""
-    error: Floats = boxes.dot(_HEIGHT_TIMES_ERROR) * (FLAWLESS_SCORE - scores)
-    return error * error + 0.25
-
-
-def log_density(innovation: Floats, variance: Floats) -> tuple[Floats, Floats]:
-    """The density of each innovation, and Eq. 2. Long tails forgive a sharp turn or a badly drawn box."""
-    mahalanobis = (innovation * innovation / variance).reshape(-1, 4).dot(_SUM)
-    density = np.log(variance).reshape(-1, 4).dot(_MINUS_HALF_SUM) - _POWER * np.log(mahalanobis + TAIL)
-    return (density + _NORMALISER).reshape(variance.shape[:-1]), mahalanobis.reshape(variance.shape[:-1])
-
-
-def log_density_of_stranger(height_px: float, score: float, arrivals: float) -> float:
+def log_density_of_stranger(height: float, score: float, arrivals: float) -> float:
     """The density of a box if it belongs to no track: someone new, or nobody."""
     per_unit = arrivals + CLUTTER_AT_ZERO * math.exp(-CLUTTER_FALL * score)
-    return math.log(per_unit / (height_px**4 + 1.0))
+    return math.log(per_unit / (height**4 + 1.0))
 
 
 def log_odds_of_showing(unseen_s: float, elapsed_s: float) -> float:
@@ -125,3 +134,8 @@ def log_odds_of_showing(unseen_s: float, elapsed_s: float) -> float:
 def log_odds_of_leaping(span_s: float, missed_s: float, people: int) -> float:
     """That a track has a box in this frame after a leap within `span_s`, having been missed for `missed_s`."""
     return _LOG_ODDS_OF_SEEN_AGAIN + math.log(LEAPS_PER_S * span_s / people) - missed_s / LEAP_UNSEEN_S
+
+
+def gate_for(best: float, height: float, arrivals: float) -> float:
+    """The Eq. 2 at which a track whose perfect fit has density `best` loses even a flawless box to a stranger."""
+    return TAIL * math.expm1(min((best - math.log(arrivals / (height**4 + 1.0))) / _POWER, 50.0))

@@ -1,114 +1,157 @@
-"""Every track against every box of one frame: Eq. 1 as a sum of log-likelihood ratios."""
+"""One frame's tracks against its boxes: Eq. 1 as a sum of log-likelihood ratios."""
 
-from typing import NamedTuple
+import math
+from bisect import bisect
+from collections.abc import Sequence
+from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from actors.arrays import Floats
-from actors.geometry import View
+from actors.geometry import Box, View
 from actors.tracking import motion_model
-from actors.tracking.assignment import assign
-from actors.tracking.boxes import TO_CORNERS, FrameBoxes, visible_part
-from actors.tracking.gallery import STRONGEST_EVIDENCE
-from actors.tracking.kalman import MEAN, VARIANCE, BoxFilters
+from actors.tracking.assignment import Pair, assign
+from actors.tracking.boxes import CONFIDENT_SCORE, FrameBoxes, expected_box
+from actors.tracking.kalman import Four
+from actors.tracking.motion_model import Perspective, box_noise, log_density, log_density_of_stranger
+from actors.tracking.trail import FIXTURE_SCORE_SWING, Trail
 
 SURPRISE = 13.28
 """The 99 % point of chi-squared with four degrees of freedom: Eq. 2 beyond it suggests a leap."""
+GATE = 50.0
+"""Eq. 2 beyond this leaves a pair no real chance, even with the long tails."""
+WORST_LOSS = 3.0
+"""In nats: the most that appearance can be expected to make up for. A weak box gets no descriptor, so none."""
 LONGEST_LEAP_S = 0.7
 """A drop from a fence takes about this long. It bounds how far a leap can carry a track."""
 LONGEST_MISS_S = 1.2
 """A track that has been missed for longer is not tried for a leap."""
-_NEVER = -1e6
+
+_Offer: TypeAlias = tuple[Four, int, Four, float, float]
+"""A box's visible part, its row, its noise, its density as a stranger, and the density that a track must beat."""
 
 
 class _Leap(NamedTuple):
     is_climb: bool
-    rate_variance: Floats
+    rate_variance: Sequence[float]
     span_s: float
 
 
 class Pairing:
-    """`gain[track, box]` is the log odds that the box is that track's, not a stranger's. `chosen` is the best map."""
+    """`gains[track, box]` is the log odds that the box is that track's, not a stranger's. `chosen` is the best map.
 
-    __slots__ = ("_filters", "_innovation", "_leaps", "_strangers", "_variance", "boxes", "chosen", "gain", "noise")
+    Only pairs that are near each other are weighed, so the work grows with the crowd's size and not its square.
+    """
 
-    def __init__(
-        self,
-        filters: BoxFilters,
-        unseen_s: list[float],
-        fixtures: dict[int, float],
-        boxes: FrameBoxes,
-        view: View,
-        elapsed_s: float,
-    ) -> None:
-        """`filters` are predicted to this frame. `unseen_s` is how long each has been without a box.
+    def __init__(self, trails: Sequence[Trail], boxes: FrameBoxes, view: View, now_s: float, elapsed_s: float) -> None:
+        """The trails' filters are already predicted to this frame."""
+        self.boxes, self._trails, self._view = boxes, trails, view
+        self.gains: dict[Pair, float] = {}
+        self._fits: dict[Pair, tuple[float, Four, Four, _Leap | None]] = {}
+        """Eq. 2, the innovation, the box's noise, and the leap that it took, if any."""
+        arrivals = motion_model.ARRIVALS_PER_S * max(len(trails), 1) * elapsed_s
+        offers = _offers(boxes, arrivals)
+        self._consider_steady_pace(offers, arrivals, now_s, elapsed_s)
+        self.choose()
+        steady = {box: track for track, box in self.chosen.items() if self._fits[track, box][0] < SURPRISE}
+        if odd := set(boxes.confident).difference(steady):
+            busy = {steady[box] for box in boxes.confident if box in steady}
+            self._consider_leaps([offer for offer in offers if offer[1] in odd], busy, now_s, elapsed_s)
 
-        `fixtures` holds the highest score that each track of a lifeless thing can claim. It is expected back however
-        long it has been hidden, so that the identity of whoever passed in front does not stick to it.
-        """
-        self._filters, self.boxes = filters, boxes
-        self._leaps: dict[tuple[int, int], _Leap] = {}
-        self.noise = motion_model.box_noise(boxes.centred, boxes.score_column)
-        self._innovation = boxes.visible - visible_part(filters.state[MEAN].dot(TO_CORNERS), view)[:, None]
-        self._variance = filters.state[VARIANCE, :, None] + self.noise
-        density, mahalanobis = motion_model.log_density(self._innovation, self._variance)
-        arrivals = motion_model.ARRIVALS_PER_S * max(len(unseen_s), 1) * elapsed_s
-        self._strangers = [
-            motion_model.log_density_of_stranger(y2 - y1, score, arrivals) for _, y1, _, y2, score in boxes.rows
-        ]
-        showing = [motion_model.log_odds_of_showing(gap_s, elapsed_s) for gap_s in unseen_s]
-        for track, highest_score in fixtures.items():
-            showing[track] = motion_model.log_odds_of_showing(0.0, elapsed_s)
-            density[track, [box for box in boxes.confident if boxes.scores[box] > highest_score]] = _NEVER
-        self.gain: Floats = density + np.subtract.outer(showing, self._strangers)
-        self.chosen = assign(self.gain)
+    def choose(self) -> None:
+        """Call it again after a change to `gains`."""
+        self.chosen = assign(self.gains, len(self._trails), len(self.boxes.rows))
 
-        steady = {box: track for track, box in self.chosen.items() if mahalanobis.item(track, box) < SURPRISE}
-        if odd := [box for box in boxes.confident if box not in steady]:
-            busy = {steady[box] for box in boxes.confident if box in steady}.union(fixtures)
-            missed_s = {
-                track: max(gap_s - elapsed_s, 0.0)
-                for track, gap_s in enumerate(unseen_s)
-                if track not in busy and gap_s - elapsed_s < LONGEST_MISS_S
-            }
-            if missed_s:
-                self._consider_leaps(missed_s, odd, view, elapsed_s)
+    def correct(self, track: int, box: int) -> Box:
+        """Move a track's filter towards its box. Returns that box's corners, with less noise."""
+        _, (off_x, off_y, off_width, off_height), noise, leap = self._fits[track, box]
+        x, y, width, height = box_filter = self._trails[track].filter
+        if leap:
+            for axis, rate_variance in zip(box_filter, leap.rate_variance, strict=True):
+                if leap.is_climb:  # A sprint goes on, but a climb soon stops or turns into a drop.
+                    axis.variance += rate_variance * leap.span_s**2
+                else:
+                    axis.jolt(rate_variance, leap.span_s)
+        right, down = x.correct(off_x, noise[0]), y.correct(off_y, noise[1])
+        wider, taller = 0.5 * width.correct(off_width, noise[2]), 0.5 * height.correct(off_height, noise[3])
+        x1, y1, x2, y2, _ = self.boxes.rows[box]
+        return x1 - right + wider, y1 - down + taller, x2 - right - wider, y2 - down - taller
 
-    def _consider_leaps(self, missed_s: dict[int, float], odd: list[int], view: View, elapsed_s: float) -> None:
-        """A confident box that fits nobody's steady pace may be someone who has suddenly changed it."""
-        free = list(missed_s)
-        spans_s = [min(missed_s[track] + elapsed_s, LONGEST_LEAP_S) for track in free]
-        jolts = motion_model.leap_variances(self._filters.state[MEAN].take(free, 0), view)
-        widened = self._variance.take(free, 0).take(odd, 1) + (jolts * np.square(spans_s)[:, None])[:, :, None]
-        sprints, climbs = motion_model.log_density(self._innovation.take(free, 0).take(odd, 1), widened)[0].tolist()
-        for index, (track, span_s) in enumerate(zip(free, spans_s, strict=True)):
-            leaping = motion_model.log_odds_of_leaping(span_s, missed_s[track], len(self.gain))
-            for box, sprint, climb in zip(odd, sprints[index], climbs[index], strict=True):
-                gain = max(sprint, climb) + leaping - self._strangers[box]
-                if gain > -STRONGEST_EVIDENCE and gain > self.gain.item(track, box):
-                    self.gain[track, box] = gain
-                    self._leaps[track, box] = _Leap(climb > sprint, jolts[int(climb > sprint), index], span_s)
-        if self._leaps:
-            self.chosen = assign(self.gain)
-
-    def add_evidence(self, columns: list[int], evidence: Floats) -> None:
-        """Add what appearance says about some of the boxes, and choose again."""
-        self.gain[:, columns] += evidence
-        self.chosen = assign(self.gain)
-
-    def correct(self) -> Floats:
-        """Move each chosen filter towards its box. Returns all the boxes, the chosen ones with less noise."""
-        boxes = self.boxes.centred.copy()
-        if not self.chosen:
-            return boxes
-        for (track, box), leap in self._leaps.items():
-            if self.chosen.get(track) != box:
+    def _consider_steady_pace(self, offers: list[_Offer], arrivals: float, now_s: float, elapsed_s: float) -> None:
+        xs = [offer[0][0] for offer in offers]
+        for track, trail in enumerate(self._trails):
+            x, y, width, height = trail.filter
+            # A fixture is expected back however long it is hidden, or a passer-by's identity would stick to it.
+            is_fixture = trail.is_fixture()
+            log_odds = motion_model.log_odds_of_showing(0.0 if is_fixture else now_s - trail.seen_s, elapsed_s)
+            best = log_odds + log_density(0.0, x.variance * y.variance * width.variance * height.variance)
+            gate = GATE
+            if log_odds < 0.0:  # Long-missed tracks are vague and many: look no farther than they could win.
+                gate = min(motion_model.gate_for(best + WORST_LOSS, height.mean, arrivals), GATE)
+            if gate <= 0.0:
                 continue
-            if leap.is_climb:  # A sprint goes on, but a climb soon stops or turns into a drop.
-                self._filters.loosen(track, leap.rate_variance * leap.span_s**2)
-            else:
-                self._filters.jolt(track, leap.rate_variance, leap.span_s)
-        tracks, columns = np.array(list(self.chosen)), np.array(list(self.chosen.values()))
-        residual = self._filters.correct(tracks, self._innovation[tracks, columns], self.noise.take(columns, 0))
-        boxes[columns] = boxes.take(columns, 0) - residual
-        return boxes
+            expected = expected_box(trail.filter, self._view)
+            reach = math.sqrt(gate * (x.variance + (motion_model.TYPICAL_ERROR * height.mean) ** 2))
+            near = offers[bisect(xs, expected[0] - reach) : bisect(xs, expected[0] + reach)]
+            if is_fixture:
+                near = [offer for offer in near if self.boxes.score(offer[1]) <= trail.mean_score + FIXTURE_SCORE_SWING]
+            variance = x.variance, y.variance, width.variance, height.variance
+            self._weigh(track, near, expected, variance, log_odds, best, None)
+
+    def _consider_leaps(self, odd: list[_Offer], busy: set[int], now_s: float, elapsed_s: float) -> None:
+        """A confident box that fits nobody's steady pace may be someone who has suddenly changed it."""
+        perspective = Perspective(self._view)
+        for track, trail in enumerate(self._trails):
+            missed_s = now_s - trail.seen_s - elapsed_s
+            if track in busy or missed_s >= LONGEST_MISS_S or trail.is_fixture():
+                continue
+            missed_s = max(missed_s, 0.0)
+            span_s = min(missed_s + elapsed_s, LONGEST_LEAP_S)
+            x, y, _, height = trail.filter
+            reach = math.sqrt(SURPRISE * x.variance) + motion_model.FASTEST_HEIGHTS_S * span_s * height.mean
+            near = [offer for offer in odd if math.dist(offer[0][:2], (x.mean, y.mean)) < reach]
+            if not near:
+                continue
+            expected = expected_box(trail.filter, self._view)
+            log_odds = motion_model.log_odds_of_leaping(span_s, missed_s, len(self._trails))
+            for is_climb, jolts in enumerate(perspective.leap_variances(y.mean, height.mean)):
+                variance = [axis.variance + jolt * span_s**2 for axis, jolt in zip(trail.filter, jolts, strict=True)]
+                self._weigh(track, near, expected, variance, log_odds, math.inf, _Leap(bool(is_climb), jolts, span_s))
+        if any(fit[3] for fit in self._fits.values()):
+            self.choose()
+
+    def _weigh(
+        self,
+        track: int,
+        near: list[_Offer],
+        expected: Four,
+        variance: Sequence[float],
+        log_odds: float,
+        best: float,
+        leap: _Leap | None,
+    ) -> None:
+        """Record the gain of each box `near` one track, given the `log_odds` that it has a box at all.
+
+        No box can reach a density above `best`, which spares the sums for most weak ones.
+        """
+        at_x, at_y, at_width, at_height = expected
+        of_x, of_y, of_width, of_height = variance
+        for (x, y, width, height), box, noise, stranger, bar in near:
+            if best < bar:
+                continue
+            dx, dy, dw, dh = x - at_x, y - at_y, width - at_width, height - at_height
+            sx, sy, sw, sh = of_x + noise[0], of_y + noise[1], of_width + noise[2], of_height + noise[3]
+            mahalanobis = dx * dx / sx + dy * dy / sy + dw * dw / sw + dh * dh / sh
+            if mahalanobis > GATE or (density := log_odds + log_density(mahalanobis, sx * sy * sw * sh)) < bar:
+                continue
+            pair, gain = (track, box), density - stranger
+            if leap is None or gain > self.gains.get(pair, -math.inf):
+                self.gains[pair], self._fits[pair] = gain, (mahalanobis, (dx, dy, dw, dh), noise, leap)
+
+
+def _offers(boxes: FrameBoxes, arrivals: float) -> list[_Offer]:
+    """From left to right."""
+    offers = []
+    for row, visible in boxes.visible.items():
+        _, top, _, bottom, score = boxes.rows[row]
+        stranger = log_density_of_stranger(bottom - top, score, arrivals)
+        bar = stranger - WORST_LOSS if score >= CONFIDENT_SCORE else stranger
+        offers.append((visible, row, box_noise(bottom - top, score), stranger, bar))
+    return sorted(offers)

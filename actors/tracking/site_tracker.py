@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from actors.arrays import Descriptors, Floats
-from actors.geometry import View
-from actors.tracking import motion_model
+from actors.arrays import Descriptors
+from actors.geometry import Box, View
 from actors.tracking.absent import Absentees
 from actors.tracking.assignment import close_calls
-from actors.tracking.boxes import CONFIDENT_SCORE, TO_CORNERS, FrameBoxes
+from actors.tracking.boxes import CONFIDENT_SCORE, FrameBoxes, is_outside
 from actors.tracking.camera_motion import carry_by_map, carry_by_pose, is_still
 from actors.tracking.gallery import DistanceScale, least_cosine_distances
-from actors.tracking.kalman import MEAN, RATE, BoxFilters
+from actors.tracking.kalman import means, rates, start_filter, step_over
+from actors.tracking.motion_model import PERSISTENCE_S, Perspective, box_noise
 from actors.tracking.pairing import Pairing
 from actors.tracking.tracker import Match, Observation
-from actors.tracking.trail import FIXTURE_SCORE_SWING, Trail
+from actors.tracking.trail import Trail
 
 # All assumed.
 DOUBT_MARGIN = 5.0
@@ -36,7 +36,6 @@ class SiteTracker:
 
     def __init__(self, *, mount_height_m: float | None = None, memory_s: float = 90.0, sure_score: float = 0.6) -> None:
         self._sure_score = sure_score
-        self._filters = BoxFilters(motion_model.PERSISTENCE_S)
         self._trails: list[Trail] = []
         self._scale = DistanceScale()
         self._absent = Absentees(mount_height_m, memory_s, self._scale)
@@ -47,33 +46,38 @@ class SiteTracker:
         """The closest calls first, then newcomers, then those whose gallery is due a fresh look."""
         pairing = self._pair(seen)
         boxes, trails = pairing.boxes, self._trails
-        calls = close_calls(pairing.gain, pairing.chosen, boxes.confident, DOUBT_MARGIN)
-        wanted = [box for _, row, box in sorted(calls) if trails[row].gallery]
-        wanted += [box for box in self._newcomers(pairing) if boxes.scores[box] >= self._sure_score]
+        calls = close_calls(pairing.gains, pairing.chosen, set(boxes.confident), DOUBT_MARGIN)
+        wanted = [box for _, track, box in sorted(calls) if trails[track].gallery]
+        wanted += [box for box in _newcomers(pairing) if boxes.score(box) >= self._sure_score]
         wanted += [
             box
-            for row, box in pairing.chosen.items()
-            if seen.time_s >= trails[row].refresh_s and self._is_worth_keeping(trails[row], boxes, box)
+            for track, box in pairing.chosen.items()
+            if seen.time_s >= trails[track].refresh_s and self._is_worth_keeping(trails[track], boxes, box)
         ]
         return list(dict.fromkeys(wanted))[:MOST_DESCRIPTORS]
 
     def update(self, seen: Observation, descriptors: Mapping[int, Descriptors]) -> Sequence[Match]:
         """The people in this frame, with their boxes steadied by the filters."""
         pairing = self._pair(seen)
+        boxes = pairing.boxes
         if descriptors:
             self._weigh_appearance(pairing, descriptors)
-        steadied = pairing.correct()
-        self._start_trails(seen, pairing)
-        self._name_trails(seen, pairing, descriptors)
+        found = [(self._trails[track], box, pairing.correct(track, box)) for track, box in pairing.chosen.items()]
+        found += [self._start_trail(seen, boxes, box) for box in _newcomers(pairing)]
+        if proven := [
+            (trail, descriptors.get(box))
+            for trail, box, _ in found
+            if not trail.identity and trail.proves_a_person(seen.time_s, boxes.score(box), self._sure_score)
+        ]:
+            self._name(seen, proven)
 
-        matches, corners = [], steadied.dot(TO_CORNERS).tolist()
-        for row, box in pairing.chosen.items():
-            trail = self._trails[row]
+        matches = []
+        for trail, box, corners in found:
             trail.seen_s = seen.time_s
-            if box in descriptors and self._is_worth_keeping(trail, pairing.boxes, box):
+            if box in descriptors and self._is_worth_keeping(trail, boxes, box):
                 trail.keep_look(seen.time_s, descriptors[box])
             if trail.identity:
-                matches.append(Match(trail.identity, tuple(corners[box]), pairing.boxes.scores[box]))
+                matches.append(Match(trail.identity, corners, boxes.score(box)))
         return matches
 
     def _pair(self, seen: Observation) -> Pairing:
@@ -84,97 +88,79 @@ class SiteTracker:
             if last is seen:
                 return pairing
             elapsed_s = max(seen.time_s - last.time_s, SHORTEST_STEP_S)
-            self._advance(last, seen, elapsed_s)
-        unseen_s = [seen.time_s - trail.seen_s for trail in self._trails]
-        fixtures = {row: t.mean_score + FIXTURE_SCORE_SWING for row, t in enumerate(self._trails) if t.is_fixture()}
-        pairing = Pairing(self._filters, unseen_s, fixtures, FrameBoxes(seen.boxes, seen.view), seen.view, elapsed_s)
+            self._predict(last, elapsed_s)
+            self._follow_camera(last.view, seen)
+        pairing = Pairing(self._trails, FrameBoxes(seen.boxes, seen.view), seen.view, seen.time_s, elapsed_s)
         self._latest = seen, pairing
         return pairing
 
-    def _advance(self, last: Observation, seen: Observation, elapsed_s: float) -> None:
-        """Bring the filters to this frame's time and view."""
-        filters = self._filters
-        if lost := [row for row, trail in enumerate(self._trails) if trail.is_lost(last.time_s)]:
-            self._retire(lost, last.time_s, last.view, filters.state, _outside(filters.state, last.view))
-        if self._trails:
-            filters.predict(elapsed_s, motion_model.diffusion(filters.state, last.view))
-        if seen.view is not last.view and seen.view != last.view:
+    def _predict(self, last: Observation, elapsed_s: float) -> None:
+        """Drop the lost, and bring the others' filters to the present."""
+        perspective, step, kept = Perspective(last.view), step_over(elapsed_s, PERSISTENCE_S), []
+        for trail in self._trails:
+            if not trail.is_lost(last.time_s):
+                perspective.predict(trail.filter, step)
+                kept.append(trail)
+            elif trail.identity:
+                box, rate, hidden = means(trail.filter), rates(trail.filter), not is_outside(trail.filter, last.view)
+                self._absent.remember(trail, last.time_s, last.view, box, rate, hidden=hidden)
+        self._trails = kept
+
+    def _follow_camera(self, old: View, seen: Observation) -> None:
+        if seen.view is not old and seen.view != old:
             self._absent.turned_s = seen.time_s
-            if self._trails:
-                before, filters.state = filters.state, carry_by_pose(filters.state, last.view, seen.view)
-                if outside := _outside(filters.state, seen.view):
-                    self._retire(outside, seen.time_s, last.view, before, outside)
+            before = [(trail, means(trail.filter), rates(trail.filter)) for trail in self._trails]
+            carry_by_pose([trail.filter for trail in self._trails], old, seen.view)
+            self._trails = []
+            for trail, box, rate in before:
+                if not is_outside(trail.filter, seen.view):
+                    self._trails.append(trail)
+                elif trail.identity:
+                    self._absent.remember(trail, seen.time_s, old, box, rate, hidden=False)
         elif seen.picture_motion is not None and not is_still(seen.picture_motion):
-            carry_by_map(filters.state, seen.picture_motion)
+            carry_by_map([trail.filter for trail in self._trails], seen.picture_motion)
             self._absent.forget_all()  # Without a pose, their places mean nothing once the camera has moved.
 
-    def _retire(self, rows: list[int], now_s: float, view: View, state: Floats, outside: list[int]) -> None:
-        """Drop these filters, and remember the people among them as `view` and `state` place them."""
-        for row in rows:
-            if (trail := self._trails[row]).identity:
-                self._absent.remember(trail, now_s, view, state[MEAN, row], state[RATE, row], hidden=row not in outside)
-        kept = sorted(set(range(len(self._trails))).difference(rows))
-        self._filters.keep(kept)
-        self._trails = [self._trails[row] for row in kept]
-
     def _weigh_appearance(self, pairing: Pairing, descriptors: Mapping[int, Descriptors]) -> None:
-        columns = list(descriptors)
+        """Add Eq. 3 to the pairs that have it, choose again, and learn from the result what distances mean."""
         distances = least_cosine_distances([trail.gallery for trail in self._trails], list(descriptors.values()))
-        pairing.add_evidence(columns, self._scale.evidence(distances))
-        by_box = dict(zip(columns, distances.T.tolist(), strict=True))
-        for row, box in pairing.chosen.items():
-            if box in by_box and pairing.boxes.scores[box] >= self._sure_score:
+        by_box = dict(zip(descriptors, distances.T.tolist(), strict=True))
+        for track, box in pairing.gains:
+            if box in by_box:
+                pairing.gains[track, box] += self._scale.evidence(by_box[box][track])
+        pairing.choose()
+        for track, box in pairing.chosen.items():
+            if box in by_box and pairing.boxes.score(box) >= self._sure_score:
                 to_each = by_box[box]
-                self._scale.learn([to_each[row]], [to_each[other] for other in pairing.chosen if other != row])
+                self._scale.learn([to_each[track]], [to_each[other] for other in pairing.chosen if other != track])
 
-    def _newcomers(self, pairing: Pairing) -> list[int]:
-        boxes, taken = pairing.boxes, set(pairing.chosen.values())
-        return [
-            box
-            for box in boxes.confident
-            if box not in taken and boxes.covered(box, boxes.scores[box]) < DUPLICATE_COVER
-        ]
+    def _start_trail(self, seen: Observation, boxes: FrameBoxes, box: int) -> tuple[Trail, int, Box]:
+        _, y, _, height = centred = boxes.centred(box)
+        x1, y1, x2, y2, score = boxes.rows[box]
+        box_filter = start_filter(centred, box_noise(height, score), Perspective(seen.view).speed_variance(y, height))
+        self._trails.append(Trail(box_filter, seen.time_s, seen.time_s))
+        return self._trails[-1], box, (x1, y1, x2, y2)
 
-    def _start_trails(self, seen: Observation, pairing: Pairing) -> None:
-        if fresh := self._newcomers(pairing):
-            boxes = pairing.boxes.centred.take(fresh, 0)
-            self._filters.add(boxes, pairing.noise.take(fresh, 0), motion_model.speed_variance(boxes, seen.view))
-            for box in fresh:
-                pairing.chosen[len(self._trails)] = box
-                self._trails.append(Trail(seen.time_s, seen.time_s))
-
-    def _name_trails(self, seen: Observation, pairing: Pairing, descriptors: Mapping[int, Descriptors]) -> None:
-        """Give each trail that now proves to be a person an absentee's identity, or else a new one."""
-        state, proven = self._filters.state, []
-        for row, box in pairing.chosen.items():
-            if not (trail := self._trails[row]).identity:
-                velocity = complex(state.item(RATE, row, 0), state.item(RATE, row, 1))
-                step_heights = velocity * (seen.time_s - trail.seen_s) / max(state.item(MEAN, row, 3), 1.0)
-                if trail.proves_a_person(pairing.boxes.scores[box], step_heights, self._sure_score):
-                    proven.append(row)
-        if not proven:
-            return
-        looks = [descriptors.get(pairing.chosen[row]) for row in proven]
-        returned = self._absent.recall(seen.time_s, seen.view, state[MEAN].take(proven, 0), looks)
-        for index, row in enumerate(proven):
+    def _name(self, seen: Observation, proven: list[tuple[Trail, Descriptors | None]]) -> None:
+        """Give each trail that has just proved to be a person an absentee's identity, or else a new one."""
+        boxes, looks = [means(trail.filter) for trail, _ in proven], [look for _, look in proven]
+        returned = self._absent.recall(seen.time_s, seen.view, boxes, looks)
+        for index, (trail, _) in enumerate(proven):
             if index in returned:
-                self._trails[row] = returned[index]
+                trail.identity, trail.gallery = returned[index].identity, returned[index].gallery
             else:
                 self._identities += 1
-                self._trails[row].identity = self._identities
+                trail.identity = self._identities
 
     def _is_worth_keeping(self, trail: Trail, boxes: FrameBoxes, box: int) -> bool:
         """A gallery takes clear looks only, but any look is better than none."""
-        score = boxes.scores[box]
         if not trail.gallery:
-            return score >= (CONFIDENT_SCORE if trail.identity else self._sure_score)
-        return score >= self._sure_score and boxes.covered(box) < CLEAR_COVER
+            return boxes.score(box) >= (CONFIDENT_SCORE if trail.identity else self._sure_score)
+        return boxes.score(box) >= self._sure_score and boxes.covered(box) < CLEAR_COVER
 
 
-def _outside(state: Floats, view: View) -> list[int]:
-    """The filters whose boxes are wholly outside the picture."""
+def _newcomers(pairing: Pairing) -> list[int]:
+    boxes, taken = pairing.boxes, set(pairing.chosen.values())
     return [
-        row
-        for row, (x, y, width, height) in enumerate(state[MEAN].tolist())
-        if abs(2 * x - view.width) > view.width + width or abs(2 * y - view.height) > view.height + height
+        box for box in boxes.confident if box not in taken and boxes.covered(box, boxes.score(box)) < DUPLICATE_COVER
     ]

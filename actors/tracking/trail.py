@@ -1,4 +1,4 @@
-"""One track's life, beside its filter: whether it is a person yet, and when to look at them again."""
+"""One track's life: whether it is a person yet, and when to look at them again."""
 
 import math
 from dataclasses import dataclass, field
@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from actors.arrays import Descriptors
 from actors.tracking.boxes import CONFIDENT_SCORE
 from actors.tracking.gallery import Gallery
+from actors.tracking.kalman import BoxFilter
 
 # All assumed.
-LOST_S = 5.0
+LOST_S = 4.0
 """How long a filter's prediction is worth keeping without a box."""
 FLEETING_LOST_S = 1.0
 SETTLING_BOXES = 5
@@ -28,6 +29,7 @@ LONGEST_REFRESH_S = 4.0
 class Trail:
     """A chain of boxes. `identity` is 0 until it proves to be a person; meanwhile it keeps clutter from the others."""
 
+    filter: BoxFilter
     born_s: float
     seen_s: float
     identity: int = 0
@@ -38,17 +40,17 @@ class Trail:
     walked_heights: complex = 0j
 
     def is_lost(self, now_s: float) -> bool:
-        unseen_s = now_s - self.seen_s
-        return unseen_s >= (LOST_S if self.identity or self.boxes >= SETTLING_BOXES else FLEETING_LOST_S)
+        return now_s - self.seen_s >= (LOST_S if self.identity or self.boxes >= SETTLING_BOXES else FLEETING_LOST_S)
 
     def is_fixture(self) -> bool:
-        return self.seen_s - self.born_s >= FIXTURE_S and not self.identity
+        return not self.identity and self.seen_s - self.born_s >= FIXTURE_S
 
-    def proves_a_person(self, score: float, step_heights: complex, sure_score: float) -> bool:
+    def proves_a_person(self, now_s: float, score: float, sure_score: float) -> bool:
         """Count one more box. A person scores highly on average, or fairly well while going somewhere."""
         self.boxes += 1
         self.mean_score += (score - self.mean_score) / min(self.boxes, SETTLING_BOXES)
-        self.walked_heights += step_heights
+        x, y, _, height = self.filter
+        self.walked_heights += complex(x.rate, y.rate) * (now_s - self.seen_s) / max(height.mean, 1.0)
         walks = abs(self.walked_heights) >= PROVING_HEIGHTS
         return self.mean_score >= (min(CONFIDENT_SCORE, sure_score) if walks else sure_score)
 

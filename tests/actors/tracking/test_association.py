@@ -8,22 +8,22 @@ from actors.tracking import motion_model
 from actors.tracking.assignment import assign, close_calls
 from actors.tracking.camera_motion import carry_by_pose
 from actors.tracking.gallery import DistanceScale, Gallery, least_cosine_distances
+from actors.tracking.kalman import start_filter
 
 
 def test_the_total_gain_decides_and_a_losing_pair_stays_apart():
-    assert assign(np.array([[9.0, 8, -5], [7, 1, -5], [-1, -1, -1]])) == {0: 1, 1: 0}
+    assert assign(dict(np.ndenumerate([[9, 8, -5], [7, 1, -5], [-1, -1, -1]])), 3, 3) == {0: 1, 1: 0}
 
 
 def test_only_the_choices_that_nearly_went_otherwise_are_close_calls():
-    gain = np.array([[10.0, 9, -20], [9, 10, -20], [-20, -20, 10]])
-    assert close_calls(gain, {0: 0, 1: 1, 2: 2}, [0, 1, 2], margin=5) == [(2, 0, 1), (2, 1, 0)]
+    gains = dict(np.ndenumerate([[10, 9, -20], [9, 10, -20], [-20, -20, 10]]))
+    assert close_calls(gains, {0: 0, 1: 1, 2: 2}, [0, 1, 2], margin=5) == [(2, 0, 1), (2, 1, 0)]
 
 
 def test_the_motion_density_is_a_student_t():
     innovation, variance = np.array([3.0, -1, 0.5, 8]), np.array([4.0, 1, 2, 9])
-    density, mahalanobis = motion_model.log_density(innovation[None, None], variance[None, None])
-    assert density.item() == pytest.approx(multivariate_t(shape=np.diag(variance), df=10).logpdf(innovation))
-    assert mahalanobis.item() == pytest.approx(9 / 4 + 1 + 0.25 / 2 + 64 / 9)
+    density = motion_model.log_density(sum(innovation**2 / variance), variance.prod())
+    assert density == pytest.approx(multivariate_t(shape=np.diag(variance), df=10).logpdf(innovation))
 
 
 def test_the_appearance_distance_is_the_least_to_the_latest_looks():
@@ -42,9 +42,8 @@ def test_one_distance_speaks_for_or_against_depending_on_the_encoder(same, diffe
     scale = DistanceScale()
     for wobble in np.linspace(0.8, 1.2, 20):
         scale.learn([same * wobble], [different * wobble])
-    evidence = scale.evidence(np.array([0.2, np.nan]))
-    assert sign * evidence[0] > 2
-    assert evidence[1] == 0
+    assert sign * scale.evidence(0.2) > 2
+    assert scale.evidence(np.nan) == 0
 
 
 def test_a_filter_follows_its_person_into_a_turned_and_zoomed_view():
@@ -55,7 +54,7 @@ def test_a_filter_follows_its_person_into_a_turned_and_zoomed_view():
 
     old, new = View(640, 360, pose=Pose(-5, -18)), View(640, 360, pose=Pose(15, -14, 3))
     x, y, height, right, down = filter_in(old)
-    state = np.zeros((5, 1, 4))
-    state[:2, 0] = (x, y, 20, height), (right, down, 0, 0)
-    mean, rate = carry_by_pose(state, old, new)[:2, 0]
-    assert np.r_[mean[[0, 1, 3]], rate[:2]] == pytest.approx(filter_in(new), rel=0.03, abs=1)
+    across, up, _, tall = axes = start_filter((x, y, 20, height), (1, 1, 1, 1), (1, 1, 1, 1))
+    across.rate, up.rate = right, down
+    carry_by_pose([axes], old, new)
+    assert [across.mean, up.mean, tall.mean, across.rate, up.rate] == pytest.approx(filter_in(new), rel=0.03, abs=1)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.linalg import expm
 
-from actors.tracking.kalman import BoxFilters
+from actors.tracking.kalman import start_filter, step_over
 
 
 def textbook_step(elapsed_s, persistence_s, diffusion):
@@ -18,20 +18,21 @@ def textbook_step(elapsed_s, persistence_s, diffusion):
 @pytest.mark.parametrize("persistence_s", [math.inf, 10.0, 0.5])
 def test_the_closed_forms_agree_with_a_full_eight_state_filter_at_uneven_steps(persistence_s):
     rng = np.random.default_rng(0)
-    start, noise, rate_variance, diffusion = rng.uniform(1, 9, (4, 1, 4))
-    filters = BoxFilters(persistence_s)
-    filters.add(start, noise, rate_variance)
-    mean, covariance, observe = np.r_[start[0], np.zeros(4)], np.diag(np.r_[noise[0], rate_variance[0]]), np.eye(4, 8)
+    start, noise, rate_variance, diffusion = rng.uniform(1, 9, (4, 4))
+    axes = start_filter(start, noise, rate_variance)
+    mean, covariance, observe = np.r_[start, np.zeros(4)], np.diag(np.r_[noise, rate_variance]), np.eye(4, 8)
 
     for elapsed_s in (0.125, 1.0, 0.03, 2.5):
         measured = rng.uniform(0, 20, 4)
-        filters.predict(elapsed_s, diffusion)
-        filters.correct([0], measured - filters.state[0], noise)
+        for index, axis in enumerate(axes):
+            axis.predict(step_over(elapsed_s, persistence_s), diffusion[index])
+            axis.correct(measured[index] - axis.mean, noise[index])
 
-        transition, process_noise = textbook_step(elapsed_s, persistence_s, diffusion[0])
+        transition, process_noise = textbook_step(elapsed_s, persistence_s, diffusion)
         mean, covariance = transition @ mean, transition @ covariance @ transition.T + process_noise
-        gain = covariance @ observe.T @ np.linalg.inv(observe @ covariance @ observe.T + np.diag(noise[0]))
+        gain = covariance @ observe.T @ np.linalg.inv(observe @ covariance @ observe.T + np.diag(noise))
         mean, covariance = mean + gain @ (measured - mean[:4]), (np.eye(8) - gain @ observe) @ covariance
 
     moments = np.r_[mean, covariance.diagonal()[:4], covariance.diagonal(4), covariance.diagonal()[4:]]
-    assert filters.state.ravel() == pytest.approx(moments)
+    found = [(axis.mean, axis.rate, axis.variance, axis.covariance, axis.rate_variance) for axis in axes]
+    assert np.transpose(found).ravel() == pytest.approx(moments)
