@@ -72,6 +72,8 @@ class Pairing:
         right, down = x.correct(off_x, noise[0]), y.correct(off_y, noise[1])
         wider, taller = 0.5 * width.correct(off_width, noise[2]), 0.5 * height.correct(off_height, noise[3])
         x1, y1, x2, y2, _ = self.boxes.rows[box]
+        if 2 * wider >= x2 - x1 or 2 * taller >= y2 - y1:  # A sliver at the picture's edge has no size to spare.
+            return x1, y1, x2, y2
         return x1 - right + wider, y1 - down + taller, x2 - right - wider, y2 - down - taller
 
     def _consider_steady_pace(self, offers: list[_Offer], arrivals: float, now_s: float, elapsed_s: float) -> None:
