@@ -61,33 +61,36 @@ class ScoreActor:
         return []
 
 
-class PaperScoreActor:
-    """The paper's regularity score: how far anyone's movement in the image is above the average."""
-
-    subscribes = (Tracks,)
+class Regularity:
+    """The paper's score: how far anyone's movement in the image is above the average."""
 
     def __init__(self) -> None:
         self._scene, self._averages = Scene(), AgainstAverage()
 
-    def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
-        if not isinstance(message, Tracks):
-            return []
-        self._scene.advance(message.frame.taken_s, message.tracks)
-        excesses = (excess for _, _, excess in self._averages.excesses(self._scene))
-        return [Send(Scored(message.frame, max(excesses, default=0.0)))]
+    def score(self, time_s: float, tracks: Sequence[Track]) -> float:
+        self._scene.advance(time_s, tracks)
+        return max((excess for _, _, excess in self._averages.excesses(self._scene)), default=0.0)
 
 
-class SpeedScoreActor:
+class TopSpeed:
     """For trajectories, which have no pixels: the fastest person's speed, against that of running."""
-
-    subscribes = (Tracks,)
 
     def __init__(self, running_m_s: float) -> None:
         self._scene, self._running_m_s = Scene(), running_m_s
 
+    def score(self, time_s: float, tracks: Sequence[Track]) -> float:
+        self._scene.advance(time_s, tracks)
+        return max((trail.motion.speed_m_s for trail in self._scene.present), default=0.0) / self._running_m_s
+
+
+@dataclass(frozen=True, slots=True)
+class TrackScoreActor:
+    """From the tracks alone."""
+
+    subscribes = (Tracks,)
+    measure: Regularity | TopSpeed
+
     def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
         if not isinstance(message, Tracks):
             return []
-        self._scene.advance(message.frame.taken_s, message.tracks)
-        fastest_m_s = max((trail.motion.speed_m_s for trail in self._scene.present), default=0.0)
-        return [Send(Scored(message.frame, fastest_m_s / self._running_m_s))]
+        return [Send(Scored(message.frame, self.measure.score(message.frame.taken_s, message.tracks)))]

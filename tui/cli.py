@@ -119,6 +119,31 @@ def learn(
     print(f"Learned from {frames} frames. Use it with: ptz-twin watch VIDEO --usual {out} --out DIR")
 
 
+studies = typer.Typer(help="Set the twin's figures beside those of a paper.", no_args_is_help=True)
+app.add_typer(studies, name="study")
+
+
+@studies.command()
+def trajectory_paper(
+    folder: Annotated[Path, Argument(envvar="PTZ_TWIN_DATA", help="The folder that holds ucsd_ped1 and umn.")],
+    detector: Annotated[Path | None, Option(metavar="FILE", help="SSD MobileNet v1, as ONNX.")] = None,
+    encoder: Annotated[Path | None, Option(metavar="FILE", help="The 128 x 64 appearance network.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Parate et al.'s Eq. 5 and Tables II to IV. It takes about ten minutes."""
+    from dataclasses import asdict
+
+    from scenarios.studies.trajectory_paper import study
+    from tui import display
+
+    with display.progress_bar("Studying") as progress:
+        tables = study(folder, detector, encoder, progress)
+    if as_json:
+        display.show_json({"tables": [asdict(table) for table in tables]})
+    else:
+        display.show_study(tables)
+
+
 @app.command()
 def init(
     path: Annotated[Path, Argument(help="The file to write.")] = Path("site.toml"), overwrite: Overwrite = False

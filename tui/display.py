@@ -19,6 +19,7 @@ from twin.runtime.station import Progress
 from twin.scoring.result import Result
 
 if TYPE_CHECKING:
+    from scenarios.studies.trajectory_paper import Table as StudyTable
     from twin.watching.watch import Watched
 
 _console = Console(markup=False, highlight=False, emoji=False)
@@ -112,3 +113,16 @@ def show_watched(watched: "Watched", out: Path) -> None:
     for note in watched.notes:
         _console.print(note, style="yellow", soft_wrap=True)
     _console.print(f"Saved in {out}", soft_wrap=True)
+
+
+def show_study(tables: "list[StudyTable]") -> None:
+    for given in tables:
+        table = _table(*given.headings)
+        for row in given.rows:
+            table.add_row(*map(_cell, row))
+        _console.print(Text(given.title, "bold"), table, Text(given.note + "\n", "dim"), sep="\n")
+
+
+def _cell(value: str | float | None) -> str:
+    """An AUC keeps its three places."""
+    return "-" if value is None else f"{value:.3f}" if isinstance(value, float) and value <= 1 else str(value)

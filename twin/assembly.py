@@ -21,7 +21,7 @@ from actors.errors import InputError
 from actors.patrol import Fixed, Patrol, Spin, Sweep
 from actors.ports import Job
 from actors.schedule import Location
-from actors.strangeness import PaperScoreActor, ScoreActor, ScoreJob
+from actors.strangeness import Regularity, ScoreActor, ScoreJob, TrackScoreActor
 from actors.tracking.actor import TrackerActor
 from actors.tracking.mount import Calibration, GuessedMount, KnownMount, SurveyedView
 from actors.tracking.paper_tracker import PaperTracker
@@ -72,7 +72,7 @@ def perception(node: Node, known: Knowledge, *, period_s: float, detect_job: Job
             appearance=appearance,
             picture_motion=isinstance(calibration, GuessedMount) and node.tracker.kind != "paper",
         ),
-        "strangeness": PaperScoreActor() if node.behaviours.method == "paper" else ScoreActor(),
+        "strangeness": TrackScoreActor(Regularity()) if node.behaviours.method == "paper" else ScoreActor(),
     }
     return Software(actors, jobs)
 

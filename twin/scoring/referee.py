@@ -15,7 +15,7 @@ from twin.world import TrueBox, Viewpoint, World
 _EARLY_S, _LATE_S = 1.0, 6.0  # how far outside an event an alert may be raised and still be about it
 _NEAR_M, _NEAR_SHARE = 3.0, 0.15  # and how far from its people: so many metres, plus this share of their range
 _SMALL_PX = 24  # of 360 rows: below this height the built-in detector is unreliable
-_DARK = 0.1  # of daylight: about where a person sinks into the sensor's noise
+_DARK = 0.25  # of daylight: a person a fifth beyond the range of the infrared
 # How far a person got in one frame. An event's cause is the first stage that it seldom passed.
 _STAGES: tuple[MissCause, ...] = ("never_in_view", "hidden", "too_small", "too_dark", "not_detected", "rule_not_met")
 

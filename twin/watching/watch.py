@@ -13,7 +13,7 @@ from actors.actor import Message
 from actors.errors import InputError
 from actors.messages import CalendarTime, Tracks
 from actors.ports import Board, Camera
-from actors.strangeness import SpeedScoreActor
+from actors.strangeness import TopSpeed, TrackScoreActor
 from twin import assembly
 from twin.output.folder import RESULT_FILES, staged, to_json
 from twin.output.logs import Logs
@@ -177,7 +177,10 @@ def _table(path: Path, node: Node, known: assembly.Knowledge, fps: float | None)
     table = TrajectoryFrames(path)
     if in_pixels := [zone.name for zone in known.zones if zone.units == "px"]:
         raise InputError(f'zone "{in_pixels[0]}" is in pixels, and {path} has none: draw it in metres')
-    software, step = Software({"strangeness": SpeedScoreActor(node.behaviours.running_m_s)}), _step(table.fps, fps)
+    software, step = (
+        Software({"strangeness": TrackScoreActor(TopSpeed(node.behaviours.running_m_s))}),
+        _step(table.fps, fps),
+    )
     return _Feed(str(path), Clock(), software, table.fps / step, [], table.length, tracks=table.frames(step))
 
 

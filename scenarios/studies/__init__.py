@@ -1,0 +1,1 @@
+"""Studies that set the twin's figures beside those of a paper."""
