@@ -87,13 +87,12 @@ def study(
 def frame_times_ms(board: str, ssd: Path) -> dict[int, float]:
     """The simulated time from frame to frame, by how many people the frame held, as eight arrive one by one."""
     people = [
-        Person(does="loitering", start=2 * n, at=(n % 4 * 1.6 - 2.6 + n // 4 * 0.8, 7.5 + n // 4 * 2.5))
-        for n in range(8)
+        Person(does="loitering", start=n, at=(n % 4 * 1.6 - 2.6 + n // 4 * 0.8, 7.5 + n // 4 * 2.5)) for n in range(8)
     ]
     camera = {"width": 480, "height": 360, "fps": 240}  # so fast that the node never waits for it
     node = {"board": board, "preset": "paper", "camera": camera, "patrol": {"tilt_deg": -26}}
     node["detector"] = {"model": str(ssd), "max_fps": 120}
-    simulation = Simulation(Scenario.model_validate({"duration": 40, "nodes": [node], "people": people}))
+    simulation = Simulation(Scenario.model_validate({"duration": 22, "nodes": [node], "people": people}))
     ends_s: list[float] = []
     times_ms: defaultdict[int, list[float]] = defaultdict(list)
 

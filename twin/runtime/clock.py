@@ -21,10 +21,10 @@ class Clock:
     def now_s(self) -> float:
         return self._env.now
 
-    def after(self, delay_s: float, action: Callable[..., object], *arguments: Any) -> None:
+    def after(self, delay_s: float, action: Callable[..., None], *arguments: Any) -> None:
         self._env.timeout(delay_s).callbacks.append(lambda _: action(*arguments))
 
-    def soon(self, action: Callable[..., object], *arguments: Any) -> None:
+    def soon(self, action: Callable[..., None], *arguments: Any) -> None:
         """The way in for devices. On the wall clock, any thread may call it."""
         self.after(0, action, *arguments)
 
@@ -45,7 +45,7 @@ class WallClock(Clock):
 
     def __init__(self) -> None:
         super().__init__()
-        self._inbox: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._inbox: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
         self._zero_s = time.monotonic()
         self.worst_lag_s = 0.0
 
@@ -53,7 +53,7 @@ class WallClock(Clock):
         """The present on this clock, for any thread."""
         return time.monotonic() - self._zero_s
 
-    def soon(self, action: Callable[..., object], *arguments: Any) -> None:
+    def soon(self, action: Callable[..., None], *arguments: Any) -> None:
         self._inbox.put(partial(action, *arguments))
 
     def run(self, until_s: float = math.inf) -> None:

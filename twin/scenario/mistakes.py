@@ -34,10 +34,10 @@ def _line(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
         keys = _keys_at(model, place[:-1])
         close = get_close_matches(str(place[-1]).lower(), keys, 1, 0.55)
         problem = "unknown key: " + (f"did you mean `{close[0]}`?" if close else f"use one of {', '.join(keys)}")
-    elif kind == "missing" and isinstance(place[-1], int):
+    elif kind == "missing" and isinstance(index := place[-1], int):
         place, problem = (
             place[:-1],
-            f"{list(detail['input'])} has too few numbers: add the one at position {place[-1] + 1}",
+            f"{list(detail['input'])} has too few numbers: add the one at position {index + 1}",
         )
     elif kind == "value_error":
         problem = detail["msg"].removeprefix("Value error, ")
