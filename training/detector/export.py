@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.special import logit
+from scipy.special import expit, logit
 from torch import Tensor, nn
 
 from actors.vision.detector import load_detector
@@ -21,6 +21,9 @@ from training.quantise import export_int8
 from training.sources import data_set
 
 THRESHOLD = 0.45  # the score from which the tracker believes a box
+# Training leaves a long tail of faint boxes. Steeper logits drop half of them below the lowest score reported, which
+# costs 0.1 AP on the held-out pictures and saves time in suppression and tracking.
+LOGIT_GAIN = 1.5
 CALIBRATION_MOSAICS = 128
 
 
@@ -33,11 +36,13 @@ class MapsOnly(nn.Module):
         return self.network(images).maps
 
 
-def write(checkpoint: Path, samples: list[np.ndarray], logit_shift: float, out: Path) -> None:
+def write(checkpoint: Path, samples: list[np.ndarray], threshold: float, out: Path) -> None:
+    """Exports the network so that what it scored `threshold` reads THRESHOLD."""
     network = student()
     network.load_state_dict(torch.load(checkpoint, map_location="cpu"))
     for layer in network.head.predict:
-        layer.bias.data[4] += logit_shift
+        layer.weight.data[4] *= LOGIT_GAIN
+        layer.bias.data[4] = LOGIT_GAIN * (layer.bias.data[4] - logit(threshold)) + logit(THRESHOLD)
     export_int8(MapsOnly(network), samples, list(BUILTIN_STRIDES), out, any_size=True)
 
 
@@ -60,9 +65,10 @@ def main() -> None:
     mosaics = Mosaics([photo for photo in photos if not photo.held_out], [], [])
     samples = [builtin_input(image, (SIDE_PX, SIDE_PX)) for image, _ in islice(mosaics, CALIBRATION_MOSAICS)]
 
-    write(arguments.checkpoint, samples, 0, arguments.out)
-    threshold = best_threshold(arguments.out, unseen)
-    write(arguments.checkpoint, samples, logit(THRESHOLD) - logit(threshold), arguments.out)
+    write(arguments.checkpoint, samples, THRESHOLD, arguments.out)
+    excess = logit(best_threshold(arguments.out, unseen)) - logit(THRESHOLD)
+    threshold = expit(logit(THRESHOLD) + excess / LOGIT_GAIN)
+    write(arguments.checkpoint, samples, threshold, arguments.out)
     print(f"a score of {threshold:.2f} now reads {THRESHOLD}")
     print(held_out.report(unseen, partial(load_detector(str(arguments.out)).detect, scale=1.0)))
 

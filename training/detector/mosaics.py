@@ -16,7 +16,7 @@ SIDE_PX = 320
 MOST_BOXES = 48
 SMALLEST_SCORED_PX = 11
 # Heights that people are brought to: log-normal, around those in a mast's frame once it is resized for the network.
-TYPICAL_HEIGHT_PX, HEIGHT_SPREAD = 72, 0.8
+TYPICAL_HEIGHT_PX, HEIGHT_SPREAD = 62, 0.8
 # Walkers in the street are what a node sees; views from aircraft and stands are not. Other sources weigh 1.
 SOURCE_WEIGHTS = {
     "crosswalk": 2.0,
@@ -29,7 +29,7 @@ SOURCE_WEIGHTS = {
     "lowres_outdoor": 0.6,
     "voc2007_empty": 0.7,
 }
-RENDERED_SHARE = 0.12
+RENDERED_SHARE = 0.1
 
 
 class Mosaics(IterableDataset):
