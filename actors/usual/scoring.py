@@ -19,6 +19,8 @@ LOST_S = 1.0
 AFTERMATH_S = 20.0
 AFTERMATH_LEVEL = 1.5
 """A place that a crowd has fled is not back to normal. From this level at most, the score fades with this constant."""
+STIRRED_LEVEL = 0.85
+"""The least crowd level that has an aftermath. The busy walkways of the UCSD clips stay under 0.8."""
 ASPECT_TOLERANCE = 0.02
 """Enough for a stream whose sides were rounded to a multiple of 16."""
 
@@ -84,7 +86,7 @@ class Scorer:
         self._alone = _smoothed(self._alone, alone, step.duration_s / (SMOOTHING_S if alone.box else LOST_S))
         self._crowd = _smoothed(self._crowd, crowd, step.duration_s / CROWD_SMOOTHING_S)
         self._aftermath = Cue(self._aftermath.level * math.exp(-step.duration_s / AFTERMATH_S), self._aftermath.box)
-        if self._crowd.level > max(1, self._aftermath.level):
+        if self._crowd.level > max(STIRRED_LEVEL, self._aftermath.level):
             self._aftermath = Cue(min(self._crowd.level, AFTERMATH_LEVEL), self._crowd.box)
         return max(self._alone, self._crowd, self._aftermath, self._squat, key=lambda cue: cue.level)
 
