@@ -57,12 +57,12 @@ class Graph:
 
 
 def find_model(model: str, builtin_file: str) -> Path:
-    """The file meant by "builtin", a path, "owner/repo" or "owner/repo/file.onnx". A local file comes first."""
+    """The file meant by "builtin", a path, "owner/repo" or "owner/repo/file.onnx". What is on disk comes first."""
     path = BUILTIN_FOLDER / builtin_file if model == BUILTIN else Path(model).expanduser()
     if path.is_file():
         return path
     name = HUB_NAME.fullmatch(model)
-    if name and not name["repository"].endswith(MODEL_SUFFIXES) and not Path(name["repository"]).exists():
+    if name and not name["repository"].endswith(MODEL_SUFFIXES) and not Path(path.parts[0]).is_dir():
         return _download(model, name["repository"], name["file"])
     raise InputError(
         f'{path}: no such file. Give "{BUILTIN}", the path of an ONNX file, or a name on huggingface.co '

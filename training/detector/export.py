@@ -24,6 +24,7 @@ THRESHOLD = 0.45  # the score from which the tracker believes a box
 # Training leaves a long tail of faint boxes. Steeper logits drop half of them below the lowest score reported, which
 # costs 0.1 AP on the held-out pictures and saves time in suppression and tracking.
 LOGIT_GAIN = 1.5
+RECALL_WEIGHT = 0.5  # against precision: a missed person is seen in the next frame, but a false one stays
 CALIBRATION_MOSAICS = 128
 
 
@@ -47,10 +48,10 @@ def write(checkpoint: Path, samples: list[np.ndarray], threshold: float, out: Pa
 
 
 def best_threshold(model: Path, photos: list[Photo]) -> float:
-    """The score that gives the highest F1."""
+    """The score that gives the highest F-measure."""
     detector = load_detector(str(model))
     rows, people = held_out.outcomes(photos, [detector.detect(photo.image, 1.0) for photo in photos], 0.5)
-    return float(rows[(rows[:, 1].cumsum() / (np.arange(1, len(rows) + 1) + people)).argmax(), 0])
+    return float(rows[(rows[:, 1].cumsum() / (np.arange(1, len(rows) + 1) + RECALL_WEIGHT * people)).argmax(), 0])
 
 
 def main() -> None:

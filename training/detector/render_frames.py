@@ -26,12 +26,18 @@ FRAMES_A_SCENE = 5
 EMPTY_SHARE = 0.12
 SPAN_S = 40
 NIGHT_EXPOSURE_S = 0.033
-LEAST_VISIBLE, LEAST_LIT, MOST_COVERED = 0.4, 0.12, 0.7
+LEAST_VISIBLE, LEAST_LIT, MOST_COVERED = 0.4, 0.1, 0.7
 
 
 def place(rng: np.random.Generator, nearest_m: float, farthest_m: float) -> Point:
     bearing, range_m = rng.uniform(0, 2 * math.pi), rng.uniform(nearest_m, farthest_m)
     return range_m * math.sin(bearing), range_m * math.cos(bearing)
+
+
+def route(rng: np.random.Generator, nearest_m: float, farthest_m: float) -> tuple[Point, Point]:
+    """Two places at least a metre apart."""
+    ends = place(rng, nearest_m, farthest_m), place(rng, nearest_m, farthest_m)
+    return ends if math.dist(*ends) > 1 else route(rng, nearest_m, farthest_m)
 
 
 def random_site(rng: np.random.Generator) -> Site:
@@ -49,7 +55,7 @@ def random_site(rng: np.random.Generator) -> Site:
         ],
         trees=[Tree(at=place(rng, 9, 55), height_m=rng.uniform(1.5, 10)) for _ in range(14)],
         paving=[Paving(at=place(rng, 5, 25), size=(12, 8), surface=str(rng.choice(SURFACES))) for _ in range(2)],
-        paths=[Footpath(path=(place(rng, 5, 40), place(rng, 5, 40))) for _ in range(2)],
+        paths=[Footpath(path=route(rng, 5, 40)) for _ in range(2)],
         lamps=[Lamp(at=place(rng, 6, 25), lumens=rng.uniform(1000, 8000)) for _ in range(3)],
     )
 
@@ -63,7 +69,7 @@ def random_people(rng: np.random.Generator, site: Site) -> Iterator[Person]:
             does="fence_jump", start=rng.uniform(0, SPAN_S), path=np.array([spot + step, spot - step]).tolist()
         )
     for does in ("walking", "running") * 8:
-        path, count = (place(rng, 4, 45), place(rng, 4, 45)), int(rng.choice((1, 1, 2, 3)))
+        path, count = route(rng, 4, 45), int(rng.choice((1, 1, 2, 3)))
         yield Person(does=does, start=rng.uniform(0, SPAN_S), path=path, count=count)
     for does in ("loitering", "loitering", "circling", "gathering", "gathering", "dispersion"):
         yield Person(does=does, start=rng.uniform(0, SPAN_S / 2), at=place(rng, 6, 28))
@@ -71,7 +77,7 @@ def random_people(rng: np.random.Generator, site: Site) -> Iterator[Person]:
 
 def random_nuisances(rng: np.random.Generator) -> Iterator[Nuisance]:
     for kind in ("dog",) * 14 + ("headlights",) * 2:
-        yield Nuisance(kind=kind, start=rng.uniform(0, SPAN_S), path=(place(rng, 6, 25), place(rng, 6, 25)))
+        yield Nuisance(kind=kind, start=rng.uniform(0, SPAN_S), path=route(rng, 6, 25))
     if rng.random() < 0.2:
         yield Nuisance(kind="rain")
 
