@@ -1,6 +1,6 @@
 """HOTA and association time of the trackers, beside popular ones, on one thread.
 
-    pip install -r benchmarks/requirements.txt && pip install --no-deps norfair==2.3.0
+    pip install . && pip install -r benchmarks/requirements.txt && pip install --no-deps norfair==2.3.0
     PTZ_TWIN_DATA=FOLDER python benchmarks/tracking.py [quality] [speed] [crowd]
 
 Every tracker is given each sequence's det/det.txt. Ours are scored through `ptz-twin watch`.
@@ -101,7 +101,9 @@ def tracks_of_watch(options: list[str], footage: Footage, fps: float) -> Rows:
     with tempfile.TemporaryDirectory() as out:
         given = ["--detections", str(footage.folder / "det/det.txt"), "--fps", str(min(fps, footage.fps))]
         command = [sys.executable, "-m", "tui", "watch", str(footage.video), *given, "--out", out, *options]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            sys.exit(done.stderr)
         return metrics.read_rows(Path(out, "tracks.txt"))
 
 
