@@ -24,6 +24,12 @@ def wrap_deg(angle_deg: float) -> float:
     return (angle_deg + 180) % 360 - 180
 
 
+def overlap(a: Box, b: Box) -> float:
+    """Intersection over union."""
+    both = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+    return both / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - both + 1e-9)
+
+
 @dataclass(frozen=True, slots=True)
 class Pose:
     """Where a head points. `zoom` multiplies the focal length of the lens at its widest."""

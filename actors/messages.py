@@ -55,6 +55,8 @@ class Track:
     score: float = 1.0
     box: Box | None = None
     sight: Sight | None = None
+    map_moved: Point | None = None
+    """With no known mount: what to add to this person's earlier places, to have them on the present map."""
 
 
 @dataclass(frozen=True, slots=True)

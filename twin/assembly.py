@@ -109,15 +109,22 @@ def _encoder(model: str, threads: int, stamp: int) -> Encoder:
 def _calibration(node: Node, known: Knowledge) -> Calibration:
     if node.landmarks:
         return SurveyedView(node.landmarks)
-    return KnownMount(node.at) if known.mount_known else GuessedMount()
+    return (
+        KnownMount(node.at) if known.mount_known else GuessedMount(lens_known="fov_deg" in node.camera.model_fields_set)
+    )
 
 
 def _tracker(node: Node, calibration: Calibration) -> Tracker:
     settings = node.tracker
     if settings.kind == "site":
-        return SiteTracker(mount_height_m=node.at[2] if isinstance(calibration, KnownMount) else None)
+        height_m = node.at[2] if isinstance(calibration, KnownMount) else None
+        return SiteTracker(mount_height_m=height_m, memory_s=settings.memory)
     if settings.kind == "paper":
-        return PaperTracker(max_cosine_distance=settings.max_cosine_distance)
+        return PaperTracker(
+            motion_weight=settings.motion_weight,
+            max_cosine_distance=settings.max_cosine_distance,
+            lifetime_s=settings.lifetime,
+        )
     custom: Tracker = plugins.build(settings.kind, settings.group, Tracker, settings.options)
     return custom
 

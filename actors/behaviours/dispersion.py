@@ -42,8 +42,10 @@ class Dispersion:
             if group.until_s - group.since_s < _STOOD_S:
                 continue
             gone = [trail for trail in scene.trails if _has_left(trail, group)]
+            remaining = sum(math.dist(trail.motion.at, group.middle) < HUDDLE_M for trail in scene.present)
             if (
-                len(gone) >= self.people
+                len(gone) >= max(self.people, 3 * remaining)
+                and sum(not _was_hidden(trail, group) for trail in gone) >= self.people // 2
                 and all_ways([_departure(trail, group) for trail in gone])
                 and most_at_once(gone, group.since_s) >= self.people
             ):
@@ -65,10 +67,14 @@ def _has_left(trail: Trail, group: _Group) -> bool:
     return outwards_m_s > _WALKING_M_S and _belonged(trail, group)
 
 
+def _was_hidden(trail: Trail, group: _Group) -> bool:
+    return trail.last.box is not None and trail.times_s[0] > group.until_s - 2 * _STOOD_S
+
+
 def _belonged(trail: Trail, group: _Group) -> bool:
     """They were in it before it broke up, not passing by; or were hidden in it, and first seen stepping out."""
     before_s = group.until_s - _STOOD_S
-    if trail.times_s[0] > before_s - _STOOD_S and trail.last.box:
+    if _was_hidden(trail, group):
         reach_m = HUDDLE_M + 1.5 * min(max(trail.times_s[0] - group.until_s + 1, 0), 2.5)
         return math.dist(trail.tracks[0].at, group.middle) < reach_m
     moments_s = (before_s - _STOOD_S, before_s)

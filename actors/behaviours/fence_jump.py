@@ -5,7 +5,6 @@ So a climb shows as a dash out along the line of sight and back. What tells it f
 that the climber does not shrink with the distance, and falls faster than anyone walks.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -13,7 +12,7 @@ from typing import NamedTuple
 
 from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
-from actors.geometry import Point
+from actors.geometry import overlap
 from actors.tracking.ground import apparent_stature_m, feet_range_m
 from actors.tracking.mount import Sight
 
@@ -22,6 +21,8 @@ _DASH_S = 2.0  # no way up keeps the pace of a run for longer
 _WALK_M_S = 2.2
 _BRIEFEST_S = 0.6
 _HIGHEST_M = 2.6
+_TALLEST_M = 2.0
+_PLAIN_LIFT_M = 1.0
 _HEAD_SHARE = 0.4  # of the feet's lift: a climber crouches, but feet that are merely hidden lift no head
 _CLIMB_DOWN_M_S, _FALL_M_S = 1.6, 4.0  # apparent speeds along the line of sight
 
@@ -43,9 +44,14 @@ def _samples(trail: Trail, seconds: float) -> list[_Sample]:
     return [_Sample(time_s, track.sight) for time_s, track in pairs if track.sight and track.sight.feet_in_view]
 
 
+def _base_range_m(ground: Sight) -> float:
+    """Near the horizon the feet give any range at all, but nobody is taller than this."""
+    return feet_range_m(ground) * _TALLEST_M / max(apparent_stature_m(ground), _TALLEST_M)
+
+
 def _lift_m(ground: Sight, sight: Sight) -> float:
     """How high the feet are, if they are above the place that `ground` shows."""
-    return feet_range_m(ground) * (ground.feet_slope - sight.feet_slope)
+    return _base_range_m(ground) * (ground.feet_slope - sight.feet_slope)
 
 
 def _lowest(samples: Sequence[_Sample]) -> _Sample:
@@ -102,7 +108,12 @@ class FenceJump:
         for trail in scene.present:
             samples = _samples(trail, _RISE_S + _FALL_S)
             hop = _highest_hop(samples, self.lift_m) if len(samples) > 2 else None
-            if hop and _has_landed(samples) and _is_climb(hop, samples, trail, scene):
+            if (
+                hop
+                and _has_landed(samples)
+                and trail.is_firm(hop.aloft[0].time_s - 1)
+                and _is_climb(hop, samples, trail, scene)
+            ):
                 at = hop.foot.sight.at(feet_range_m(hop.foot.sight))
                 yield Finding("fence_jump", at, (trail,), hop.lift_m, confidence([trail], hop.lift_m, self.lift_m))
 
@@ -116,7 +127,7 @@ def _has_landed(samples: Sequence[_Sample]) -> bool:
 
 def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene) -> bool:
     foot, range_m = hop.foot.sight, feet_range_m(hop.foot.sight)
-    head_lift_m = max(range_m * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
+    head_lift_m = max(_base_range_m(foot) * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
     in_view = all(s.sight.head_in_view for s in hop.aloft)
     if hop.lift_m > _HIGHEST_M or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
         return False
@@ -128,10 +139,8 @@ def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene)
     # 1 for someone who stays upright on the fence, and 0 for someone who really walked that far.
     upright = growth / (feet_range_m(hop.top.sight) / range_m - 1)
     fall_m_s = _fall_m_s(hop, samples)
-    if len(hop.aloft) < 2 or _someone_else_at(
-        hop.top.sight.at(feet_range_m(hop.top.sight)), hop.top.time_s, trail, scene
-    ):
-        return upright >= 0.6 and fall_m_s >= _WALK_M_S
+    if len(hop.aloft) < 2 or _in_a_crowd(hop, trail, scene):
+        return 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and fall_m_s >= _WALK_M_S
     return (upright >= 0.45 and growth >= 0.1 and fall_m_s >= _CLIMB_DOWN_M_S) or (
         growth > -0.1 and fall_m_s >= _FALL_M_S
     )
@@ -144,11 +153,10 @@ def _fall_m_s(hop: _Hop, samples: Sequence[_Sample]) -> float:
     return (feet_range_m(high.sight) - feet_range_m(low.sight)) / (low.time_s - high.time_s)
 
 
-def _someone_else_at(place: Point, time_s: float, trail: Trail, scene: Scene) -> bool:
-    """A track that slips to the person behind, and back, also rises and falls."""
-    return any(
-        other is not trail
-        and other.times_s[0] - 2 <= time_s <= other.seen_s + 2
-        and math.dist(other.motion_at(time_s).at, place) < 2.5
-        for other in scene.trails
-    )
+def _in_a_crowd(hop: _Hop, trail: Trail, scene: Scene) -> bool:
+    """Whether the box mostly touched another while aloft. A box that slips to the person behind also rises."""
+    start_s, end_s = hop.aloft[0].time_s, hop.aloft[-1].time_s
+    own = {time_s: track.box for time_s, track in trail.since(start_s) if track.box and time_s <= end_s}
+    others = (pair for other in scene.trails if other is not trail for pair in other.since(start_s))
+    touching = {time_s for time_s, track in others if time_s in own and track.box and overlap(own[time_s], track.box)}
+    return len(touching) > 0.4 * len(own)

@@ -11,7 +11,8 @@ from actors.behaviours.trail import Trail
 from actors.geometry import Point
 
 _ARRIVING_S = 15.0  # arrivals within this time count as simultaneous
-_SETTLED_S = 2.5
+_SETTLED_S = 2.0
+_STOPPED_S, _DRIFT_M = 2.0, 0.4
 _HIDDEN_S = 8.0  # in a huddle people hide each other, and stay counted for this long
 
 
@@ -31,7 +32,7 @@ class Gathering:
         now_s, before, self._huddles = scene.now_s, self._huddles, []
         there = {trail: trail.motion.at for trail in scene.trails if _is_there(trail, now_s)}
         for middle, members in huddles(there, self.people):
-            if sum(now_s - trail.seen_s < 1 for trail in members) < self.people / 2:
+            if sum(_has_stopped(trail, now_s) for trail in members) < self.people - 1:
                 continue
             same = (huddle for huddle in before if math.dist(huddle.middle, middle) < HUDDLE_M)
             _, since_s, converged = next(same, (middle, now_s, False))
@@ -45,6 +46,14 @@ class Gathering:
         since_s = scene.now_s - _ARRIVING_S
         arrivals = [move for trail in members if (move := _arrival(trail, middle, since_s))]
         return len(arrivals) >= self.people - 1 and all_ways(arrivals) and most_at_once(members, since_s) >= self.people
+
+
+def _has_stopped(trail: Trail, now_s: float) -> bool:
+    """In sight, and on one spot for longer than a slow walker would be."""
+    if now_s - trail.seen_s >= 1 or trail.span_s < _STOPPED_S:
+        return False
+    drift_m = math.dist(trail.motion.at, trail.motion_at(trail.seen_s - _STOPPED_S).at)
+    return drift_m < _DRIFT_M + min(trail.last.doubt_m, _DRIFT_M)
 
 
 def _is_there(trail: Trail, now_s: float) -> bool:

@@ -11,6 +11,7 @@ from actors.geometry import Point
 
 _RADIUS_M = 1.2
 _COMPANY_M = 2.5
+_LEAST_SCORE = 0.35  # on average; below it, a track has stuck to a post that someone walked past
 _COMPANY_PATIENCE = 3  # people who meet and talk get this many times as long
 _HIDDEN_S = 5.0  # a spot in view stays taken this long without anyone seen on it
 _OUT_OF_VIEW_S = 45.0
@@ -24,6 +25,7 @@ class _Spot:
     seen_s: float
     empty_s: float = 0.0
     samples: int = 0
+    score_sum: float = 0.0
     samples_in_company: int = 0
 
 
@@ -48,7 +50,7 @@ class Loitering:
             company = tuple(other for other in still if math.dist(other.motion.at, trail.motion.at) < _COMPANY_M)
             spot.samples_in_company += len(company) > 1
             limit_s = self._after_s * (_COMPANY_PATIENCE if spot.samples_in_company > spot.samples / 4 else 1)
-            if (stood_s := now_s - spot.since_s) >= limit_s:
+            if (stood_s := now_s - spot.since_s) >= limit_s and spot.score_sum >= _LEAST_SCORE * spot.samples:
                 sure = confidence([trail], stood_s, limit_s)
                 yield Finding("loitering", spot.at, company, stood_s, sure, _COMPANY_M)
         self._spots = [s for s in self._spots if s.empty_s < _HIDDEN_S and now_s - s.seen_s < _OUT_OF_VIEW_S]
@@ -61,7 +63,7 @@ class Loitering:
         if spot is None:
             spot = _Spot(trail.key, at, now_s, now_s)
             self._spots.append(spot)
-        spot.samples += 1
+        spot.samples, spot.score_sum = spot.samples + 1, spot.score_sum + trail.last.score
         spot.at = (spot.at[0] + (x - spot.at[0]) / spot.samples, spot.at[1] + (y - spot.at[1]) / spot.samples)
         spot.seen_s, spot.empty_s = now_s, 0.0
         return spot

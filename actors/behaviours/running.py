@@ -11,7 +11,8 @@ from actors.behaviours.trail import Trail
 
 _HOLD_S = 1.5
 _GLIMPSE_S, _PLAINLY = 0.95, 1.25  # a shorter time will do for so many times the speed
-_GROUP_M = 8.0  # runners this close are one incident
+_FASTEST_M_S = 10.0  # beyond a sprinter, it is the track that leaps
+_GROUP_M = 12.0  # runners this close are one incident
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +25,7 @@ class Running:
             if trail.motion.speed_m_s < self.speed_m_s / 2:
                 continue
             speed_m_s = self._held_speed(trail)
-            if speed_m_s >= self.speed_m_s and not could_be_climbing(trail):
+            if self.speed_m_s <= speed_m_s < max(_FASTEST_M_S, 2 * self.speed_m_s) and not could_be_climbing(trail):
                 sure = confidence([trail], speed_m_s, self.speed_m_s)
                 yield Finding("running", trail.motion.at, (trail,), speed_m_s, sure, _GROUP_M)
 
@@ -43,6 +44,8 @@ class Running:
         # A track that leaps to another person is fast in one half only. Halves also let a runner turn.
         first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
         if min(first.speed_m_s, second.speed_m_s) < 0.8 * self.speed_m_s or _leaps(trail, start):
+            return 0.0
+        if not trail.is_firm(since_s):
             return 0.0
         whole = trail.fit(start, stop)
         if trail.last.sight is None:

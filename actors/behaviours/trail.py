@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +15,9 @@ MEMORY_S = 60.0
 _SPACING_S = 0.09  # faster frames add little but cost, since their errors are alike
 _STEADY_S = 1.5  # about three steps: long enough to average out a gait
 _LEAST_DOUBT_M = 0.05
+FIRM_SCORE = 0.45
 CLEAR_SCORE = 0.55  # a second box on one person seldom scores this
-_CERTAIN_SCORE = 0.7  # nor does a post or a shadow score this
+_CERTAIN_SCORE = 0.8  # nor does a post or a shadow score this
 _STROLL_M_S = 0.4
 
 
@@ -43,6 +44,10 @@ class Trail:
     _credible: bool = False
 
     def add(self, time_s: float, track: Track) -> None:
+        if track.map_moved:
+            east, north = track.map_moved
+            self.tracks = [replace(old, at=(old.at[0] + east, old.at[1] + north)) for old in self.tracks]
+            self._motion = None
         if self.times_s and time_s - self.times_s[-1] < _SPACING_S:
             return
         self.times_s.append(time_s)
@@ -86,6 +91,11 @@ class Trail:
     def since(self, time_s: float) -> list[tuple[float, Track]]:
         start = self.index(time_s)
         return list(zip(self.times_s[start:], self.tracks[start:], strict=True))
+
+    def is_firm(self, since_s: float) -> bool:
+        """Whether the detector stood behind these samples. Faint boxes carry a track, but also lead it astray."""
+        scores = [track.score for track in self.tracks[min(self.index(since_s), len(self.tracks) - 1) :]]
+        return sum(scores) >= FIRM_SCORE * len(scores)
 
     def motion_at(self, time_s: float) -> Motion:
         """From the samples up to this time; before the trail began, from its first."""

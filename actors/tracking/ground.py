@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
@@ -21,6 +21,9 @@ _FARTHEST_M = 300.0
 _FORGET_S = 60.0
 _MEASURE_EVERY_M = 0.3  # on one spot, stature is measured with the same error every time
 _SETTLE_M_S = 0.1  # far below what any rule reads as walking
+_SETTLE_S = 10.0
+_LARGEST_OFFSET_M = 0.6
+_FIRM_SCORE, _FAINT_DOUBT = 0.5, 2.0  # the faintest boxes are taken to be three times as far off
 
 
 def feet_range_m(sight: Sight) -> float:
@@ -60,6 +63,8 @@ class _Person:
     box: Box
     at: Point = (0.0, 0.0)
     offset: Point = (0.0, 0.0)
+    feet_slope: float = 0.0
+    slope_offset: float = 0.0
     measured_at: Point = (math.inf, math.inf)
     statures_m: deque[float] = field(default_factory=lambda: deque(maxlen=40))
 
@@ -90,21 +95,31 @@ class Ground:
         sight = lines.sight(match.box)
         if isinstance(self._calibration, GuessedMount):
             if now_s > person.seen_s:
-                person.offset = _steadying_offset(person, lines, now_s)
+                _steady(person, lines, now_s)
         elif sight.feet_in_view and sight.head_in_view and math.dist(person.at, person.measured_at) > _MEASURE_EVERY_M:
             person.statures_m.append(apparent_stature_m(sight))
             person.measured_at = person.at
         (x, y), doubt_m = person.locate(sight)
+        doubt_m *= 1 + _FAINT_DOUBT * max(0.0, 1 - match.score / _FIRM_SCORE)
+        moved = None
+        if math.hypot(*person.offset) > _LARGEST_OFFSET_M:
+            moved, person.offset = (-person.offset[0], -person.offset[1]), (0.0, 0.0)
         person.seen_s, person.box, person.at = now_s, match.box, (x + person.offset[0], y + person.offset[1])
-        return Track(match.identity, person.at, doubt_m, match.score, match.box, sight)
+        if shift := person.slope_offset:
+            sight = replace(sight, feet_slope=sight.feet_slope + shift, head_slope=sight.head_slope + shift)
+        person.feet_slope = sight.feet_slope
+        return Track(match.identity, person.at, doubt_m, match.score, match.box, sight, moved)
 
 
-def _steadying_offset(person: _Person, lines: Sightlines, now_s: float) -> Point:
-    """A new guess at the mount, or a turn of the camera, moves the whole map. That must not read as walking."""
-    (x, y), _ = person.locate(lines.sight(person.box))
+def _steady(person: _Person, lines: Sightlines, now_s: float) -> None:
+    """A new guess at the mount, or a turn of the camera, moves the whole map. That must not read as a walk or a
+    jump, so each person keeps the difference as an offset, which fades slowly or is handed on as `map_moved`."""
+    sight, elapsed_s = lines.sight(person.box), now_s - person.seen_s
+    (x, y), _ = person.locate(sight)
     east, north = person.at[0] - x, person.at[1] - y
-    keep = max(0.0, 1 - _SETTLE_M_S * (now_s - person.seen_s) / max(math.hypot(east, north), 1e-9))
-    return east * keep, north * keep
+    keep = max(0.0, 1 - _SETTLE_M_S * elapsed_s / max(math.hypot(east, north), 1e-9))
+    person.offset = east * keep, north * keep
+    person.slope_offset = (person.feet_slope - sight.feet_slope) * math.exp(-elapsed_s / _SETTLE_S)
 
 
 def _carried(box: Box, motion: Floats) -> Box:

@@ -140,12 +140,18 @@ class GuessedMount:
 
     On flat ground a person's height in pixels grows in step with the row of their feet. The line through the
     boxes seen lately gives the horizon and the lens's height. The lens stands over (0, 0) and looks north.
+
+    Nothing in that line tells the lens's length, which sets distances along the view. Unless it is known, a lens
+    that would have the camera look down more steeply than cameras do is taken to be longer.
     """
 
     _USUAL_GROWTH = STATURE_M / 5  # assumed before any evidence: a 5 m mast
     _GROWTH_RANGE = (0.12, 1.5)  # lenses from about 14 m down to 1.1 m
 
-    def __init__(self) -> None:
+    _STEEPEST_SLOPE = 0.45  # 24° down to a typical person's feet; assumed
+
+    def __init__(self, lens_known: bool = False) -> None:
+        self._lens_known, self._least_focal_px = lens_known, 0.0
         self._seen: deque[Point] = deque(maxlen=2000)
         self._unused = 0
         self._growth, self._horizon_px = self._USUAL_GROWTH, 0.0
@@ -157,7 +163,8 @@ class GuessedMount:
         if self._unused > len(self._seen) / 20:
             self._refit()
         eye, level = (0.0, 0.0, STATURE_M / self._growth), View(view.width, view.height, view.fov_deg)
-        return _through_pinhole(eye, level.axes, level.focal_px, (view.width / 2, self._horizon_px), view)
+        focal_px = level.focal_px if self._lens_known else max(level.focal_px, self._least_focal_px)
+        return _through_pinhole(eye, level.axes, focal_px, (view.width / 2, self._horizon_px), view)
 
     def _refit(self) -> None:
         rows, heights = np.array(self._seen).T
@@ -167,4 +174,5 @@ class GuessedMount:
         growth = (np.mean(across * taller) + doubt * self._USUAL_GROWTH) / (np.mean(across**2) + doubt)
         self._growth = float(np.clip(growth, *self._GROWTH_RANGE))
         self._horizon_px = float(np.median(rows - heights / self._growth))
+        self._least_focal_px = float(heights.mean() / self._growth / self._STEEPEST_SLOPE)
         self._unused = 0

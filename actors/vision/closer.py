@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from actors.arrays import Boxes, Image
-from actors.geometry import Box
-from actors.vision.detector import OnnxDetector
+from actors.geometry import Box, overlap
+from actors.vision.detector import OnnxDetector, suppress
 
 _CONFIDENT = 0.45  # the score that separates people from clutter
 _SMALL_PX = 30  # in the network's input: below this height the detector starts to miss people
@@ -67,11 +66,10 @@ def look_closer(detector: OnnxDetector, image: Image, regions: Sequence[Box], fo
         # What the window cuts is part of something larger, which the whole frame shows better.
         whole = (boxes[:, :2] > 1).all(axis=1) & (boxes[:, 2:4] < side - 1).all(axis=1)
         parts.append(boxes[whole] + np.array([left, top, left, top, 0], np.float32))
-    boxes = np.concatenate(parts)
-    corner_and_size = np.hstack([boxes[:, :2], boxes[:, 2:4] - boxes[:, :2]])
-    kept = np.array(cv2.dnn.NMSBoxes(corner_and_size.tolist(), boxes[:, 4].tolist(), 0, 0.5), int)
-    return boxes[kept], len(regions) * detector.input_pixels(side, side, scale * _MAGNIFICATION)
+    return suppress(np.concatenate(parts), 0.5), len(regions) * detector.input_pixels(
+        side, side, scale * _MAGNIFICATION
+    )
 
 
 def _touches(a: Box, others: Sequence[Box]) -> bool:
-    return any(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for b in others)
+    return any(overlap(a, b) for b in others)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from actors.actor import Message
-from actors.geometry import Box, Point3
+from actors.geometry import Point3, overlap
 from actors.messages import Alert, Delivered, Received, Tracks
 from twin.scoring.result import Event, MissCause, ReceivedAlert
 from twin.scoring.truth import Truth
@@ -123,7 +123,7 @@ class Referee:
 
 def _stage(person: TrueBox, seen: Tracks) -> int:
     view, (x1, y1, x2, y2) = seen.frame.view, person.box
-    if any(track.box and _overlap(track.box, person.box) > 0.3 for track in seen.tracks):
+    if any(track.box and overlap(track.box, person.box) > 0.3 for track in seen.tracks):
         return _STAGES.index("rule_not_met")
     if not (0 <= (x1 + x2) / 2 <= view.width and 0 <= (y1 + y2) / 2 <= view.height):
         return _STAGES.index("never_in_view")
@@ -131,8 +131,3 @@ def _stage(person: TrueBox, seen: Tracks) -> int:
         return _STAGES.index("hidden")
     small = (y2 - y1) * math.sqrt(640 * 360 / (view.width * view.height)) < _SMALL_PX
     return _STAGES.index("too_small" if small else "too_dark" if person.lit < _DARK else "not_detected")
-
-
-def _overlap(a: Box, b: Box) -> float:
-    both = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
-    return both / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - both + 1e-9)
