@@ -102,7 +102,7 @@ class Tracker(Part):
     built_in = ("site", "paper")
 
     kind: str = "site"
-    memory: Annotated[Seconds, Field(le=3600)] = 60
+    memory: Annotated[Seconds, Field(le=3600)] = 90
     motion_weight: float = Field(0.5, ge=0, le=1)
     max_cosine_distance: float = Field(0.9, gt=0, le=2)
     lifetime: Annotated[Seconds, Field(le=3600)] = 3

@@ -81,4 +81,4 @@ def test_a_turn_of_an_unposed_camera_moves_nobody():
     ground, level, box = Ground(GuessedMount()), View(640, 360), np.array(box_of(6, 13))
     [before] = placed(ground, [tuple(box)], 0.0, level)
     [after] = placed(ground, [tuple(box + np.array([90, 0, 90, 0]))], 0.2, level, np.array([[1.0, 0, 90], [0, 1, 0]]))
-    assert math.dist(before.at, after.at) < 0.05
+    assert math.dist(np.add(before.at, after.map_moved), after.at) < 0.05
