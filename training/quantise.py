@@ -13,6 +13,8 @@ from onnxruntime import quantization
 from torch import nn
 from torch.nn import functional
 
+from training.rounding import round_weights
+
 OPSET = 17
 INPUT = "bgra"
 
@@ -29,7 +31,8 @@ class _Samples(quantization.CalibrationDataReader):
 def export_int8(
     network: nn.Module, samples: list[np.ndarray], outputs: list[str], path: Path, *, any_size: bool
 ) -> None:
-    """`samples` are 1 x H x W x 4 inputs, which set the range of every activation."""
+    """`samples` are 1 x H x W x 4 inputs, which guide the rounding and set the range of every activation."""
+    round_weights(network, torch.from_numpy(np.vstack(samples)[..., :3]).permute(0, 3, 1, 2).float())
     first = next(layer for layer in network.modules() if isinstance(layer, nn.Conv2d))
     first.weight = nn.Parameter(functional.pad(first.weight, (0, 0, 0, 0, 0, 1)))
     height, width = samples[0].shape[1:3]

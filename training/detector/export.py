@@ -14,13 +14,13 @@ from torch import Tensor, nn
 from actors.vision.detector import load_detector
 from actors.vision.layouts import BUILTIN_STRIDES, builtin_input
 from training.detector import held_out
+from training.detector.held_out import THRESHOLD
 from training.detector.mosaics import SIDE_PX, Mosaics
 from training.detector.network import Network, student
 from training.detector.photos import Photo, read_photos
 from training.quantise import export_int8
 from training.sources import data_set
 
-THRESHOLD = 0.45  # the score from which the tracker believes a box
 # Training leaves a long tail of faint boxes. Steeper logits drop half of them below the lowest score reported, which
 # costs 0.1 AP on the held-out pictures and saves time in suppression and tracking.
 LOGIT_GAIN = 1.5

@@ -6,6 +6,7 @@ import numpy as np
 
 from training.detector.photos import Photo, overlaps
 
+THRESHOLD = 0.45  # the score from which the tracker believes a box
 SMALLEST_SCORED_PX = 20  # the smallest person of a typical frame, once it is resized for the network
 
 
