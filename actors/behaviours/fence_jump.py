@@ -5,6 +5,7 @@ So a climb shows as a dash out along the line of sight and back. What tells it f
 that the climber does not shrink with the distance, and falls faster than anyone walks.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median
@@ -54,27 +55,20 @@ def _lift_m(ground: Sight, sight: Sight) -> float:
     return _base_range_m(ground) * (ground.feet_slope - sight.feet_slope)
 
 
-def _lowest(samples: Sequence[_Sample]) -> _Sample:
-    return max(samples, key=lambda sample: sample.sight.feet_slope)
-
-
 def _highest_hop(samples: Sequence[_Sample], least_m: float) -> _Hop | None:
     """The sample that stands highest above both what came before it and what came after."""
-    best = None
-    after = samples[-1]
-    for index in range(len(samples) - 2, 0, -1):
-        top = samples[index]
-        if samples[-1].time_s - top.time_s > _FALL_S:
-            break
-        after = _lowest([after, samples[index + 1]])
-        if _lift_m(after.sight, top.sight) < least_m:
-            continue
-        before = _lowest([s for s in samples[:index] if top.time_s - s.time_s <= _RISE_S] or [top])
-        foot = min(before, after, key=lambda sample: sample.sight.feet_slope)
-        if (lift_m := _lift_m(foot.sight, top.sight)) >= (best.lift_m if best else least_m):
-            between = (s for s in samples if before.time_s < s.time_s < after.time_s)
-            best = _Hop(lift_m, foot, top, [s for s in between if _lift_m(foot.sight, s.sight) > lift_m / 2])
-    return best
+    times_s, slopes = [s.time_s for s in samples], [s.sight.feet_slope for s in samples]
+    lift_m, best = least_m, None
+    for top in range(max(bisect_left(times_s, times_s[-1] - _FALL_S), 1), len(samples) - 1):
+        first = min(bisect_left(times_s, times_s[top] - _RISE_S), top)
+        before, after = slopes.index(max(slopes[first : top + 1]), first), slopes.index(max(slopes[top:]), top)
+        foot = before if slopes[before] < slopes[after] else after
+        if foot != top and (own_m := _lift_m(samples[foot].sight, samples[top].sight)) >= lift_m:
+            lift_m, best = own_m, (samples[foot], samples[top], samples[before + 1 : after])
+    if best is None:
+        return None
+    ground, highest, between = best
+    return _Hop(lift_m, ground, highest, [s for s in between if _lift_m(ground.sight, s.sight) > lift_m / 2])
 
 
 def _usual_stature_m(trail: Trail, before_s: float) -> float:
