@@ -21,8 +21,8 @@ from training.detector.photos import Photo, read_photos
 from training.quantise import export_int8
 from training.sources import data_set
 
-# Training leaves a long tail of faint boxes. Steeper logits drop half of them below the lowest score reported, which
-# costs 0.1 AP on the held-out pictures and saves time in suppression and tracking.
+# Training leaves a long tail of faint boxes. Steeper logits drop most of them below the lowest score reported, which
+# costs about 0.3 AP on the held-out pictures and saves time in suppression and tracking.
 LOGIT_GAIN = 1.5
 RECALL_WEIGHT = 0.5  # against precision: a missed person is seen in the next frame, but a false one stays
 CALIBRATION_MOSAICS = 128
