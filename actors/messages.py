@@ -15,6 +15,8 @@ class CalendarTime(Message):
     """The date and time, with its zone. An offline node may never be told."""
 
     moment: datetime
+    at_s: float = 0.0
+    """When it was that moment, on the clock that frames are stamped by."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from astral import Observer, sun
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
+from actors.geometry import wrap_deg
 from actors.settings import Settings
 
 _DARK_DEG = -6.0  # the sun's elevation at civil dusk and dawn
+_WIDEST_ZONE_DEG = 55  # western China, 46° from its zone's meridian, is the farthest
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAY = "|".join(_DAYS)
 _EDGE = r"dusk|dawn|(?:[01]?\d|2[0-3]):[0-5]\d|24:00"
@@ -34,6 +37,16 @@ class Location(Settings):
             return name and ZoneInfo(name).key
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise ValueError(f'"{name}" is no time zone: give a name such as "Europe/Madrid" or "UTC"') from None
+
+    @model_validator(mode="after")
+    def _clock_and_sun_agree(self) -> Self:
+        offset = self.zone.utcoffset(datetime(2025, 1, 1)) or timedelta()
+        if abs(wrap_deg(offset / timedelta(hours=1) * 15 - self.longitude_deg)) > _WIDEST_ZONE_DEG:
+            raise ValueError(
+                f"{self.time_zone} is not the time at longitude {self.longitude_deg:g}: "
+                "correct `time_zone` or `longitude_deg`, in which west is negative"
+            )
+        return self
 
     @property
     def zone(self) -> ZoneInfo:

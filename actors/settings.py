@@ -1,5 +1,6 @@
 """The base of everything that a site file can set, and the value types that its keys share."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, TypeAlias
@@ -34,7 +35,7 @@ def _seconds(value: object) -> object:
 def beside_site_file(path: Path, info: ValidationInfo) -> Path:
     """A relative path starts at the site file's folder, or else at the working folder."""
     folder: Path = (info.context or {}).get("folder", Path())
-    return (folder / path.expanduser()).absolute()
+    return (folder / os.path.expanduser(path)).absolute()  # noqa: PTH111 - pathlib raises for a "~stranger"
 
 
 def _existing_file(path: Path, info: ValidationInfo) -> Path:

@@ -17,6 +17,8 @@ _TEXT_AS_VIDEO = cv2.VideoWriter.fourcc(*"ansi")  # FFmpeg will play a text file
 
 
 def open_footage(path: Path, folder_fps: float) -> Footage:
+    if re.match(r"\w{2,}:/", path.as_posix()) and not path.exists():  # not echoed, since it may hold a password
+        raise InputError("that is no file or folder: only `watch` takes a camera's address, as in rtsp://host/path")
     if not path.exists():
         raise InputError(f"there is no file or folder {path}: check the path")
     return ImageFolder(path, folder_fps) if path.is_dir() else VideoFile(path)
@@ -73,7 +75,7 @@ class ImageFolder:
         shape = None
         for index in range(0, len(self._paths), step):
             path = self._paths[index]
-            data = np.fromfile(path, np.uint8)
+            data = np.fromfile(path, np.uint8) if path.is_file() else np.zeros(0, np.uint8)
             if not len(data) or (image := cv2.imdecode(data, cv2.IMREAD_COLOR)) is None:
                 self.notes.append(f"{path} is no readable image, and was left out.")
                 continue

@@ -21,7 +21,7 @@ class Stream:
 
     def __init__(self, source: str) -> None:
         self._source = source
-        self.name = re.sub(r"\?.*", "", re.sub(r"(?<=://).*@", "", source))
+        self.name = public_name(source)
         self._child: subprocess.Popen[bytes] | None = None
         self._last_number = self._earlier_frames = 0
         self._closed = False
@@ -58,6 +58,14 @@ class Stream:
         if child:
             with suppress(OSError), child:
                 child.kill()
+
+
+def public_name(source: str) -> str:
+    """Only the scheme and the host: cameras take passwords in the path and the query too."""
+    if "://" not in source:
+        return source
+    host = re.fullmatch(r"(\w+://)(?:[^/?#]*@)?([\w.-]+|\[[\w:]+\])(:\d+)?(?:[/?#][^@]*)?", source)
+    return "".join(host.groups("")) if host else f"the {source.partition(':')[0]} camera"
 
 
 def _start() -> subprocess.Popen[bytes]:

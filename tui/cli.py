@@ -1,5 +1,6 @@
 """The `ptz-twin` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import io
 import itertools
 import os
 import signal
@@ -25,6 +26,23 @@ Json = Annotated[bool, Option("--json", help="Print the summary as one JSON obje
 Video = Annotated[bool, Option("--video", help="Also write an annotated mp4.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 Duration = Annotated[str | None, Option(metavar="TIME", help="How long, such as 90s or 10min.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("ptz-twin"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -163,7 +181,11 @@ def main() -> None:
         ("OPENCV_LOG_LEVEL", "SILENT"),
     ):
         os.environ.setdefault(name, value)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in {"SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():  # these tidy up as Ctrl-C does
+        if signal.getsignal(signal.Signals[ending]) != signal.SIG_IGN:
+            signal.signal(signal.Signals[ending], signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="ptz-twin")
     except InputError as error:

@@ -14,6 +14,7 @@ from rich.text import Text
 
 from actors.actor import Message
 from actors.messages import Alert
+from actors.settings import LONGEST_S
 from twin.output.folder import to_json
 from twin.runtime.station import Progress
 from twin.scoring.result import Result
@@ -22,8 +23,16 @@ if TYPE_CHECKING:
     from scenarios.studies.trajectory_paper import Table as StudyTable
     from twin.watching.watch import Watched
 
+
+class _Aside(Console):
+    """For news along the way. The work goes on when nobody reads it any more."""
+
+    def on_broken_pipe(self) -> None:
+        self.quiet = True
+
+
 _console = Console(markup=False, highlight=False, emoji=False)
-_status = Console(markup=False, highlight=False, emoji=False, stderr=True)
+_status = _Aside(markup=False, highlight=False, emoji=False, stderr=True)
 
 
 @contextmanager
@@ -40,6 +49,8 @@ def show_json(summary: dict[str, Any]) -> None:
 
 
 def _clock(time_s: float) -> str:
+    if not 0 <= time_s <= LONGEST_S:  # a table's own times, such as those of the Unix epoch
+        return f"{time_s:.0f} s"
     minutes, seconds = divmod(round(time_s), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"
 

@@ -44,6 +44,7 @@ _HOMES = {
     "run": "twin.simulation",
     "watch": "twin.watching.watch",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
@@ -53,4 +54,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return list(_HOMES)
+    return __all__

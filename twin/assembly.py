@@ -35,6 +35,7 @@ from actors.vision.detector import Detector, OnnxDetector, load_detector
 from actors.vision.jobs import ChangeJob, DescribeJob, DetectJob, LookCloserJob, PictureMotionJob
 from actors.zone import Zone
 from twin import plugins
+from twin.checked import CheckedBehaviour, CheckedDetector, CheckedPatrol, CheckedTracker
 from twin.runtime.station import Software
 from twin.scenario.node import Node
 
@@ -80,8 +81,7 @@ def perception(node: Node, known: Knowledge, *, period_s: float, detect_job: Job
 def detector_of(node: Node) -> Detector:
     settings = node.detector
     if settings.kind != "onnx":
-        custom: Detector = plugins.build(settings.kind, settings.group, Detector, settings.options)
-        return custom
+        return CheckedDetector(plugins.build(settings.kind, settings.group, Detector, settings.options))
     detector = _detector(settings.model, settings.nms_overlap, settings.threads, _stamp(settings.model))
     if node.preset == "paper" and detector.family != "ssd":
         raise InputError(
@@ -125,8 +125,7 @@ def _tracker(node: Node, calibration: Calibration) -> Tracker:
             max_cosine_distance=settings.max_cosine_distance,
             lifetime_s=settings.lifetime,
         )
-    custom: Tracker = plugins.build(settings.kind, settings.group, Tracker, settings.options)
-    return custom
+    return CheckedTracker(plugins.build(settings.kind, settings.group, Tracker, settings.options))
 
 
 def behaviours(node: Node, known: Knowledge) -> BehaviourActor:
@@ -143,7 +142,9 @@ def behaviours(node: Node, known: Knowledge) -> BehaviourActor:
     rules = [rule for rule in rules if not set(rule.kinds) <= set(settings.off)]
     rules += [(Tripwire if zone.line else Area)(zone, known.location) for zone in known.zones if not zone.ignore]
     rules += [Template(example) for example in settings.examples]
-    rules += [plugins.build(part.kind, part.group, Behaviour, part.options) for part in settings.custom]
+    for part in settings.custom:
+        custom = plugins.build(part.kind, part.group, Behaviour, part.options)
+        rules.append(CheckedBehaviour(custom, [zone.name for zone in known.zones]))
     ignored = [zone for zone in known.zones if zone.ignore]
     return BehaviourActor(rules, ignored, known.location, unusual=node.usual is not None)
 
@@ -157,5 +158,4 @@ def patrol(node: Node) -> Patrol:
         if between_deg is None:
             return Spin(settings.pose, settings.speed_deg_s)
         return Sweep(settings.pose, between_deg, settings.speed_deg_s)
-    custom: Patrol = plugins.build(settings.kind, settings.group, Patrol, settings.options)
-    return custom
+    return CheckedPatrol(plugins.build(settings.kind, settings.group, Patrol, settings.options))

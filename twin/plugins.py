@@ -2,6 +2,7 @@
 
 import importlib
 import runpy
+import sys
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -20,6 +21,8 @@ def registered(group: str) -> dict[str, EntryPoint]:
 
 def run_script(path: Path) -> dict[str, Any]:
     """The names that a user's Python file defines."""
+    if (folder := str(path.absolute().parent)) not in sys.path:
+        sys.path.append(folder)  # so that it can import the files beside it, as any script can
     try:
         return runpy.run_path(str(path))
     except (SyntaxError, ImportError) as error:

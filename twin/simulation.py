@@ -18,7 +18,7 @@ from twin.devices.camera import SimulatedCamera
 from twin.devices.head import SimulatedHead
 from twin.devices.profile import load_profile
 from twin.devices.radio import Air, SimulatedRadio
-from twin.output.folder import RESULT_FILES, staged, to_json
+from twin.output.folder import staged, to_json
 from twin.output.video import Video
 from twin.runtime.clock import Clock, WallClock
 from twin.runtime.station import Devices, Observer, Progress, Software, Station
@@ -51,12 +51,14 @@ def run(
         if video:
             raise InputError("a video needs a folder to go in: give `out`")
         return Simulation(scenario).run(progress)
-    with staged(Path(out), RESULT_FILES, overwrite=overwrite) as folder:
+    count = len(scenario.nodes) * video
+    films = ["video.mp4"] if count == 1 else [f"video-{number}.mp4" for number in range(1, count + 1)]
+    inputs = filter(None, [scenario.site.panorama])
+    with staged(Path(out), ["summary.json", "alerts.jsonl", *films], overwrite=overwrite, inputs=inputs) as folder:
         simulation = Simulation(scenario)
         with ExitStack() as videos:
-            for number, (node, camera) in enumerate(simulation.cameras if video else (), 1):
-                path = folder / ("video.mp4" if len(scenario.nodes) == 1 else f"video-{number}.mp4")
-                recorder = Video(path, node.name, camera, scenario.zones, node.detector.max_fps)
+            for film, (node, camera) in zip(films, simulation.cameras, strict=False):
+                recorder = Video(folder / film, node.name, camera, scenario.zones, node.detector.max_fps)
                 simulation.observers.append(videos.enter_context(closing(recorder)))
             result = simulation.run(progress)
         (folder / "summary.json").write_text(to_json(result.summary(), indent=2) + "\n")

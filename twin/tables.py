@@ -29,7 +29,7 @@ def _rows(lines: Sequence[str], delimiter: str, path: Path) -> Iterator[tuple[in
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            if any(cells := [cell.strip() for cell in row]) and not cells[0].startswith("#"):
+            if any(cells := [cell.strip() for cell in row]):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}: check that it is a table") from None

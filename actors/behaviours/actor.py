@@ -34,8 +34,8 @@ class BehaviourActor:
 
     def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
         match message:
-            case CalendarTime(moment):
-                self._scene.set_calendar(now_s, moment)
+            case CalendarTime(moment, at_s):
+                self._scene.set_calendar(at_s, moment)
             case Tracks(frame, tracks, sightlines):
                 self._scene.advance(frame.taken_s, [t for t in tracks if not self._is_ignored(t)], sightlines)
                 if frame.taken_s - self._checked_s >= _CHECK_S - 1e-6:

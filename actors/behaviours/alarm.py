@@ -15,7 +15,7 @@ _SAME_PLACE_S = 5.0  # and so is anyone else nearby, within this time
 _EXPLAINS = {("fence_jump", "running"): 3.0, ("gathering", "loitering"): _SAME_PEOPLE_S}
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Incident:
     kind: str
     zone: str | None
@@ -43,7 +43,7 @@ class Alarm:
 
     def alerts(self, now_s: float, findings: Iterable[Finding]) -> list[Alert]:
         self._incidents = [incident for incident in self._incidents if now_s - incident.found_s <= _SAME_PEOPLE_S]
-        new: list[tuple[_Incident, Finding]] = []
+        new: dict[_Incident, tuple[Finding, set[int]]] = {}
         for finding in findings:
             alike = (known for known in self._incidents if (known.kind, known.zone) == (finding.kind, finding.zone))
             incident = next((known for known in alike if known.covers(finding, now_s, _SAME_PEOPLE_S)), None)
@@ -52,11 +52,13 @@ class Alarm:
                     continue
                 incident = _Incident(finding.kind, finding.zone, finding.at, finding.reach_m, now_s, {})
                 self._incidents.append(incident)
-                new.append((incident, finding))
+                new[incident] = finding, set()
             incident.extend(finding, now_s)
+            if incident in new:
+                new[incident][1].update(trail.last.identity for trail in finding.trails)
         return [
-            Alert(f.kind, now_s, f.at, max(len(i.people), 1), f.confidence, f.measurement, f.zone, tuple(i.people))
-            for i, f in new
+            Alert(f.kind, now_s, f.at, max(len(people), 1), f.confidence, f.measurement, f.zone, tuple(sorted(people)))
+            for f, people in new.values()
         ]
 
     def _explained(self, finding: Finding, now_s: float) -> bool:

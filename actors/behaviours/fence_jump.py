@@ -123,7 +123,7 @@ def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene)
     foot, range_m = hop.foot.sight, feet_range_m(hop.foot.sight)
     head_lift_m = max(_base_range_m(foot) * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
     in_view = all(s.sight.head_in_view for s in hop.aloft)
-    if hop.lift_m > _HIGHEST_M or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
+    if max(hop.lift_m, apparent_stature_m(foot)) > _HIGHEST_M or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
         return False
     # From the last frame on the ground to the next: any shorter, and it is one stray box.
     if samples[samples.index(hop.aloft[-1]) + 1].time_s - samples[samples.index(hop.aloft[0]) - 1].time_s < _BRIEFEST_S:

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from actors.behaviours.scene import centre
+import numpy as np
+
 from actors.behaviours.trail import CLEAR_SCORE, Motion, Trail
 from actors.geometry import Point, wrap_deg
 
@@ -24,14 +25,15 @@ def is_standing(motion: Motion) -> bool:
 
 def huddles(places: Mapping[Trail, Point], least: int) -> Iterator[tuple[Point, list[Trail]]]:
     """The middle and the members of each close group of at least this many, largest first."""
-    left = dict(places)
-    while len(left) >= least:
-        near = ([at for at in left.values() if math.dist(at, seed) < 1.5 * HUDDLE_M] for seed in left.values())
-        groups = ([t for t, at in left.items() if math.dist(at, middle) < HUDDLE_M] for middle in map(centre, near))
-        members = max(groups, key=len)
-        if len(members) < least:
-            return
-        yield centre([left.pop(trail) for trail in members]), members
+    if len(places) < least:
+        return
+    trails, points = list(places), np.array(list(places.values())) @ np.array([1, 1j])
+    near = np.abs(points[:, None] - points) < 1.5 * HUDDLE_M
+    within = np.abs((near @ points / near.sum(axis=1))[:, None] - points) < HUDDLE_M  # of each one's neighbours' middle
+    while len(members := np.flatnonzero(within[within.sum(axis=1).argmax()])) >= least:
+        within[:, members] = False
+        middle = complex(points[members].mean())
+        yield (middle.real, middle.imag), [trails[index] for index in members]
 
 
 def all_ways(moves: Sequence[Point]) -> bool:

@@ -22,7 +22,7 @@ class Running:
 
     def check(self, scene: Scene) -> Iterator[Finding]:
         for trail in scene.present:
-            if trail.motion.speed_m_s < self.speed_m_s / 2:
+            if trail.motion.speed_m_s < self.speed_m_s / 2 or not trail.is_credible:
                 continue
             speed_m_s = self._held_speed(trail)
             if self.speed_m_s <= speed_m_s < max(_FASTEST_M_S, 2 * self.speed_m_s) and not could_be_climbing(trail):

@@ -53,10 +53,10 @@ class Scene:
         if self._calendar is None:
             return None
         told_s, told = self._calendar
-        return later(told, max(self.now_s - told_s, 0))
+        return later(told, self.now_s - told_s)
 
-    def set_calendar(self, now_s: float, moment: datetime) -> None:
-        self._calendar = now_s, moment
+    def set_calendar(self, at_s: float, moment: datetime) -> None:
+        self._calendar = at_s, moment
 
     def sees(self, place: Point) -> bool:
         """Whether the latest frame covers this place."""
@@ -112,7 +112,3 @@ def confidence(trails: Sequence[Trail], measurement: float, threshold: float) ->
     """A half at the threshold, one at half as much again; then scaled by how sure the detector was."""
     scores = [track.score for trail in trails for track in trail.tracks[-20:]]
     return min(1.0, max(0.0, measurement / threshold - 0.5)) * math.sqrt(sum(scores) / len(scores))
-
-
-def centre(places: Sequence[Point]) -> Point:
-    return sum(x for x, _ in places) / len(places), sum(y for _, y in places) / len(places)

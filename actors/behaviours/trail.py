@@ -10,6 +10,7 @@ import numpy as np
 from actors.arrays import Floats
 from actors.geometry import Point
 from actors.messages import Track
+from actors.tracking.ground import apparent_stature_m
 
 MEMORY_S = 60.0
 _SPACING_S = 0.09  # faster frames add little but cost, since their errors are alike
@@ -18,6 +19,7 @@ _LEAST_DOUBT_M = 0.05
 FIRM_SCORE = 0.45
 CLEAR_SCORE = 0.55  # a second box on one person seldom scores this
 _CERTAIN_SCORE = 0.8  # nor does a post or a shadow score this
+_DOG_M, _BEYOND_DOUBT = 1.1, 0.88  # what is lower must score this: a child, or someone crouching
 _STROLL_M_S = 0.4
 
 
@@ -70,11 +72,13 @@ class Trail:
 
     @property
     def is_credible(self) -> bool:
-        """Whether this is surely a person: they have been seen walking, or very clearly. A post does neither."""
+        """Whether this is surely a person: seen walking or very clearly, unlike a post, and taller than a dog."""
         if not self._credible and self.last.box and self.span_s > 0.3:
             scores, motion = [track.score for track in self.tracks[-20:]], self.motion
             walking = motion.speed_m_s > _STROLL_M_S + 2 * motion.doubt_m_s and max(scores) >= CLEAR_SCORE
-            self._credible = walking or sum(scores) / len(scores) >= _CERTAIN_SCORE
+            mean_score, sight = sum(scores) / len(scores), self.last.sight
+            low = sight and sight.feet_in_view and sight.head_in_view and apparent_stature_m(sight) < _DOG_M
+            self._credible = mean_score >= _BEYOND_DOUBT if low else walking or mean_score >= _CERTAIN_SCORE
         return self._credible or not self.last.box
 
     @property

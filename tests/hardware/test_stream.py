@@ -67,6 +67,20 @@ def test_a_live_camera_is_watched_on_the_wall_clock_and_its_password_is_written_
 
 def test_a_camera_that_never_answers_is_reported_and_earlier_results_stay(camera, tmp_path):
     (tmp_path / "alerts.jsonl").write_text("earlier")
-    with pytest.raises(InputError, match=r"^http://127.0.0.1:\d+/wrong gives no picture"):
+    with pytest.raises(InputError, match=r"^http://127.0.0.1:\d+ gives no picture"):
         watch(camera.url.replace("live", "wrong?token=secret"), tmp_path, overwrite=True)
     assert (tmp_path / "alerts.jsonl").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    ("source", "name"),
+    [
+        ("rtsp://admin:hun@ter2@cam.local:554/live", "rtsp://cam.local:554"),
+        ("http://cam.local/user=admin&password=hunter2", "http://cam.local"),
+        ("http://cam.local/v?user=a@b.c&pwd=hunter2", "the http camera"),
+        ("rtsp://admin:12/hunter2@cam.local/live", "the rtsp camera"),
+        ("/dev/video0", "/dev/video0"),
+    ],
+)
+def test_a_camera_s_name_holds_nothing_that_could_be_a_password(source, name):
+    assert stream.public_name(source) == name

@@ -136,3 +136,25 @@ def test_a_user_s_detector_tracker_patrol_and_behaviour_each_take_their_place(tm
     ):
         with pytest.raises(InputError, match=message):
             run(short(patrol={"kind": f"{mine}:{kind}"}))
+
+
+@pytest.mark.parametrize(
+    ("key", "body", "message"),
+    [
+        ("detector", "def detect(self, image): return [[1, 2, 3, 4]]", "rows of x1, y1, x2, y2, score"),
+        ("detector", "def detect(self, image): return [[90, 90, 20, 60, 1]]", "far corner"),
+        ("patrol", "def steer(self, now_s, news): return 'east'", "a Move, a Turn or None"),
+        ("tracker", "doubts = lambda *_: []; update = lambda *_: [7]", "a list of Match"),
+    ],
+)
+def test_a_plug_in_s_wrong_answer_is_explained(tmp_path, key, body, message):
+    (tmp_path / "wrong.py").write_text(f"class Wrong:\n    {body}")
+    with pytest.raises(InputError, match=f"Wrong.*{message}"):
+        run(short((), 1, **{key: {"kind": f"{tmp_path}/wrong.py:Wrong"}}))
+
+
+def test_an_entry_inside_an_ignored_area_is_no_event():
+    square = [(-2, 10), (2, 10), (2, 14), (-2, 14)]
+    zones = [{"name": "Store", "polygon": square}, {"name": "Staff", "polygon": square, "ignore": True}]
+    result = run(Scenario(duration=5, zones=zones, people=[Person(path=[(-3, 12), (3, 12)])]))
+    assert (result.events, result.alerts) == ([], [])

@@ -32,7 +32,7 @@ class SimulatedBoard:
         self._clock.after(self._free_s - now_s, reply, result)
 
     def busy_s(self, until_s: float) -> float:
-        return self._worked_s - max(0.0, self._free_s - until_s)
+        return min(self._worked_s - max(0.0, self._free_s - until_s), until_s)
 
     def energy_j(self, until_s: float) -> float:
         idle_w, busy_w = self.profile.idle_w.value, self.profile.busy_w.value

@@ -1,17 +1,15 @@
 """A board's profile: what each kind of work costs on it, and where each figure comes from."""
 
-import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from actors.errors import InputError
 from actors.settings import Name, Settings
-from twin.scenario.mistakes import explain
-from twin.tables import read_text
+from twin.scenario.mistakes import read_toml
 
 _FOLDER = Path(__file__).parent / "boards"
 BUILT_IN_BOARDS = tuple(sorted(path.stem for path in _FOLDER.glob("*.toml")))
@@ -43,18 +41,9 @@ class Profile(Settings):
 
 def load_profile(board: str) -> Profile:
     """By built-in name or by path."""
-    return _built_in(board) if board in BUILT_IN_BOARDS else _read(Path(board))
+    return _built_in(board) if board in BUILT_IN_BOARDS else read_toml(Path(board), Profile)
 
 
 @cache
 def _built_in(board: str) -> Profile:
-    return _read(_FOLDER / f"{board}.toml")
-
-
-def _read(path: Path) -> Profile:
-    try:
-        return Profile.model_validate(tomllib.loads(read_text(path)))
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error, Profile)}") from None
+    return read_toml(_FOLDER / f"{board}.toml", Profile)

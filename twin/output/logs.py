@@ -14,10 +14,12 @@ from twin.output.folder import to_json
 class Logs:
     """An observer. Boxes are MOTChallenge rows, and a track's last three columns are its place in metres."""
 
-    def __init__(self, folder: Path, files: ExitStack) -> None:
+    NAMES = ("detections.txt", "tracks.txt", "scores.csv", "alerts.jsonl")
+
+    def __init__(self, folder: Path, files: ExitStack, *, live: bool) -> None:
         self._detections, self._tracks, self._scores, self._alerts = (
-            files.enter_context((folder / name).open("w", encoding="utf-8", newline="\n"))
-            for name in ("detections.txt", "tracks.txt", "scores.csv", "alerts.jsonl")
+            files.enter_context((folder / name).open("w", buffering=1 if live else -1, encoding="utf-8", newline="\n"))
+            for name in self.NAMES
         )
         self._scores.write("frame,score\n")
         self._frame_number = 0
@@ -41,7 +43,7 @@ class Logs:
                 self._scores.write(f"{frame.number},{score:.5g}\n")
             case Alert():
                 self.alerts[message.kind] += 1
-                print(to_json(asdict(message) | {"frame": self._frame_number}), file=self._alerts, flush=True)
+                print(to_json(asdict(message) | {"frame": self._frame_number}), file=self._alerts)
 
 
 def _row(frame_number: int, identity: int, box: Box | None, score: float) -> str:

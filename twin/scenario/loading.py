@@ -1,5 +1,6 @@
 """Gets a scenario from a built-in name, a TOML file or a Python script, and changes single keys of it."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,9 +11,8 @@ from pydantic import ValidationError
 from actors.errors import InputError
 from actors.settings import Settings
 from twin.plugins import registered, run_script
-from twin.scenario.mistakes import explain
+from twin.scenario.mistakes import explain, read_toml
 from twin.scenario.scenario import Scenario
-from twin.tables import read_text
 
 _Settings = TypeVar("_Settings", bound=Settings)
 
@@ -25,19 +25,10 @@ def load(source: str | Path, changes: Mapping[str, Any] | None = None) -> Scenar
     elif not path.is_file():
         raise InputError(f"there is no scenario {source}: give a .toml or .py file, or one of {', '.join(built_in)}")
     else:
-        scenario = _from_script(path) if path.suffix.lower() == ".py" else _from_toml(path)
+        scenario = _from_script(path) if path.suffix.lower() == ".py" else read_toml(path, Scenario)
         if "name" not in scenario.model_fields_set:
             scenario = scenario.model_copy(update={"name": path.stem[:60]})
     return changed(scenario, changes or {})
-
-
-def _from_toml(path: Path) -> Scenario:
-    try:
-        return Scenario.model_validate(tomllib.loads(read_text(path)), context={"folder": path.parent})
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line; text needs straight quotes") from None
-    except ValidationError as error:
-        raise InputError(f"{path}: {explain(error, Scenario)}") from None
 
 
 def _from_script(path: Path) -> Scenario:
@@ -76,29 +67,34 @@ def changed(settings: _Settings, changes: Mapping[str, Any]) -> _Settings:
     """A checked copy. In a list, a step of a key is an item's name, its index from 0, or * for all."""
     if not changes:
         return settings
-    tree = settings.model_dump(exclude_unset=True)
+    tree, defaults = settings.model_dump(exclude_unset=True), settings.model_dump()
     if isinstance(settings, Scenario):
         tree["nodes"] = [node.model_dump(exclude_unset=True) | {"name": node.name} for node in settings.nodes]
     for key, value in changes.items():
-        tree = _with_value(tree, key.replace("[", ".").replace("]", "").split("."), value, key)
+        tree = _with_value(tree, defaults, re.sub(r"\[(\d+)\]", r".\1", key), value, key)
     try:
         return type(settings).model_validate(tree)
     except ValidationError as error:
         raise InputError(f"after setting {', '.join(changes)}: {explain(error, type(settings))}") from None
 
 
-def _with_value(branch: Any, steps: list[str], value: Any, key: str) -> Any:
-    if not steps:
+def _with_value(branch: Any, defaults: Any, key: str, value: Any, whole_key: str) -> Any:
+    """`branch` holds only what was set, and `defaults` is the same place with everything filled in."""
+    if not key:
         return value
-    step, *rest = steps
+    step, _, rest = key.partition(".")
     if isinstance(branch, dict):
-        return branch | {step: _with_value(branch.get(step, {}), rest, value, key)}
+        default = defaults.get(step) if isinstance(defaults, dict) else None
+        inner = branch.get(step, default if isinstance(default, tuple) else {})
+        return branch | {step: _with_value(inner, default, rest, value, whole_key)}
     if not isinstance(branch, list | tuple):
-        raise InputError(f"{key}: there is no `{step}` inside a single value: shorten the key")
+        raise InputError(f"{whole_key}: there is no `{step}` inside a single value: shorten the key")
     names = [item.get("name", str(n)) if isinstance(item, dict) else str(n) for n, item in enumerate(branch)]
-    chosen = [n for n, name in enumerate(names) if step in (name, "*")] or [
-        n for n in range(len(names)) if step == str(n)
-    ]
-    if not chosen:
-        raise InputError(f"{key}: there is no `{step}` here: use one of {', '.join([*names[:10], '*'])}")
-    return [_with_value(item, rest, value, key) if n in chosen else item for n, item in enumerate(branch)]
+    if named := [name for name in names if f"{key}.".startswith(f"{name}.")]:  # a name may have dots in it
+        step = max(named, key=len)
+        rest = key[len(step) + 1 :]
+    chosen = [n for n, name in enumerate(names) if step in (name, "*")]
+    if not (chosen := chosen or [n for n in range(len(names)) if step == str(n)]):
+        raise InputError(f"{whole_key}: there is no `{step}` here: use one of {', '.join([*names[:10], '*'])}")
+    filled = dict(enumerate(defaults or ()))
+    return [_with_value(v, filled.get(n), rest, value, whole_key) if n in chosen else v for n, v in enumerate(branch)]

@@ -1,16 +1,33 @@
-"""Turns a failed check into one message that names the key and the cure."""
+"""Checks a file against a schema, and turns a failure into one message that names the key and the cure."""
 
+import tomllib
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from typing import Any, get_args
+from pathlib import Path
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+
+from actors.errors import InputError
+from twin.tables import read_text
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 _MOST_SHOWN = 3
 _TABLE = "should be a table of keys, such as { key = value }"
 _LIST = "should be a list in square brackets"
 _WORDING = {"model_type": _TABLE, "dict_type": _TABLE, "tuple_type": _LIST, "missing": "is missing: add it"}
+
+
+def read_toml(path: Path, model: type[_Model]) -> _Model:
+    """Relative paths in it start at its own folder."""
+    try:
+        return model.model_validate(tomllib.loads(read_text(path)), context={"folder": path.parent})
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}. Correct that line; text needs straight quotes") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: {explain(error, model)}") from None
 
 
 def explain(error: ValidationError, model: type[BaseModel] | None) -> str:

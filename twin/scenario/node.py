@@ -35,17 +35,14 @@ class Node(Settings):
     landmarks: Annotated[tuple[Landmark, ...], Field(min_length=4, max_length=100)] | None = None
     usual: ExistingFile | None = None
 
-    @model_validator(mode="before")
+    @field_validator(*_PAPER_PRESET)
     @classmethod
-    def _apply_preset(cls, given: Any) -> Any:
-        if not isinstance(given, dict) or given.get("preset") != "paper":
-            return given
-        filled = dict(given)
-        for key, preset in _PAPER_PRESET.items():
-            part = given.get(key, {})
-            part = part.model_dump(exclude_unset=True) if isinstance(part, Settings) else part
-            filled[key] = preset | part if isinstance(part, dict) else part
-        return filled
+    def _apply_preset(cls, part: Settings, info: ValidationInfo) -> Settings:
+        """The preset's values do not count as set by the user, so that a later change of preset undoes them."""
+        if info.data.get("preset") != "paper":
+            return part
+        own = {key: getattr(part, key) for key in part.model_fields_set}
+        return part.model_construct(set(own), **_PAPER_PRESET[info.field_name or ""] | own)
 
     @field_validator("board")
     @classmethod
@@ -75,6 +72,8 @@ class Node(Settings):
 
     @model_validator(mode="after")
     def _fixed_view_where_needed(self) -> Self:
+        if self.usual and self.behaviours.method == "paper":
+            raise ValueError("the paper's method has a score of its own, and takes no `usual`: remove one of the two")
         for key in ("landmarks", "usual"):
             if getattr(self, key) and self.patrol.kind != "fixed":
                 raise ValueError(f'`{key}` holds for one view only: set patrol.kind = "fixed", or remove it')

@@ -45,7 +45,9 @@ class Scenario(Settings):
 
     @property
     def start_moment(self) -> datetime:
-        """`start_time` in the site's time zone."""
+        """`start_time` in the site's time zone. With no `location`, a time that has an offset keeps it."""
+        if self.start_time.tzinfo and not self.location.model_fields_set:
+            return self.start_time
         zone = self.location.zone
         return self.start_time.astimezone(zone) if self.start_time.tzinfo else self.start_time.replace(tzinfo=zone)
 

@@ -90,6 +90,12 @@ class Detector(Part):
 
     _find_model = field_validator("model")(_model_name)
 
+    @model_validator(mode="after")
+    def _one_detector(self) -> Self:
+        if self.kind != "onnx" and self.model != "builtin":
+            raise ValueError("a plug-in `kind` takes the place of `model`: remove one of the two")
+        return self
+
 
 class Appearance(Settings):
     model: str = "builtin"

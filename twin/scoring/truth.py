@@ -49,7 +49,10 @@ class _ZoneWatcher:
         self.found: list[Truth] = []
 
     def step(self, time_s: float, places: dict[int, Point]) -> None:
-        for figure in self._offenders(time_s, {figure: self._in_units(at) for figure, at in places.items()}):
+        points = {
+            figure: self._in_units(self._zone, at) for figure, at in places.items() if not self._ignored(time_s, at)
+        }
+        for figure in self._offenders(time_s, points):
             truth = self._latest.get(figure)
             if truth is None or time_s - truth.end_s > _RETURN_S:
                 truth = self._latest[figure] = self._party(time_s, places[figure])
@@ -75,8 +78,13 @@ class _ZoneWatcher:
         self.found.append(Truth(self._zone.kind, (), time_s, time_s, at, self._zone.name))
         return self.found[-1]
 
-    def _in_units(self, at: Point) -> Point:
-        if self._zone.units == "m":
+    def _ignored(self, time_s: float, at: Point) -> bool:
+        scenario = self._scenario
+        inside = (zone for zone in scenario.zones if zone.ignore and zone.depth(self._in_units(zone, at)) >= 0)
+        return any(zone.schedule.holds(later(scenario.start_moment, time_s), scenario.location) for zone in inside)
+
+    def _in_units(self, zone: Zone, at: Point) -> Point:
+        if zone.units == "m":
             return at
         [node] = self._scenario.nodes
         view = View(node.camera.width, node.camera.height, node.camera.fov_deg, node.patrol.pose)

@@ -32,7 +32,7 @@ def learn(
     stretches = [(open_footage(path, node.camera.fps), path, a, b) for path, a, b in map(_stretch, videos)]
     total = sum(max(min(last, footage.length or math.inf) - first + 1, 0) for footage, _, first, last in stretches)
     detector, learner, done = detector_of(node), Learner(), 0
-    with staged_file(Path(out), overwrite=overwrite) as place:
+    with staged_file(Path(out), overwrite=overwrite, inputs=[path for _, path, _, _ in stretches]) as place:
         for footage, path, first, last in stretches:
             before = done
             for picture in footage.pictures(1):

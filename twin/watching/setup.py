@@ -24,8 +24,12 @@ def choose_node(
     index = names.index(name) if name else 0
     for_site = {key: value for key, value in changes.items() if key.partition(".")[0] in Scenario.model_fields}
     scenario = changed(scenario, for_site)
+    if len(scenario.nodes) != len(names):
+        raise InputError("--set nodes=... would change which node is meant: change that node's own keys")
     node = changed(scenario.nodes[index], {key: value for key, value in changes.items() if key not in for_site})
     location = scenario.location if scenario.location.model_fields_set & {"latitude_deg", "longitude_deg"} else None
+    if "tilt_deg" in node.patrol.model_fields_set and not {"at", "landmarks"} & node.model_fields_set:
+        raise InputError("a tilt places nothing without the lens's height: also give `at`, as in --set at=[0,0,5]")
     mounted = "at" in node.model_fields_set and node.patrol.kind == "fixed"
     return scenario, node, Knowledge(scenario.zones, location, mount_known=mounted)
 

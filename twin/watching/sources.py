@@ -28,7 +28,7 @@ class Footage(Protocol):
 
 
 class Stream(Protocol):
-    """A live camera. `name` is its address without any password."""
+    """A live camera. `name` is its address without anything that could be a password."""
 
     name: str
 

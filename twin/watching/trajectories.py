@@ -1,6 +1,6 @@
 """A table of trajectories in the place of camera, detector and tracker."""
 
-from collections.abc import Iterator
+import math
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -11,21 +11,30 @@ from twin.trajectories import read_trajectories
 
 
 class TrajectoryFrames:
-    """Each distinct time is a frame. People keep their numbers, or are numbered in order if they have names."""
+    """People keep their numbers, or are numbered in order if they have names.
+
+    A frame is one round of samples. Someone sampled later in the round is placed where they were at its start.
+    """
 
     def __init__(self, path: Path) -> None:
         people = read_trajectories(path)
         numbered = all(name.isdecimal() for name in people) and len({int(name) for name in people}) == len(people)
-        self._by_time: dict[float, list[Track]] = {}
-        for order, (name, rows) in enumerate(people.items(), 1):
-            for time_s, x, y in rows:
-                self._by_time.setdefault(time_s, []).append(Track(int(name) if numbered else order, (x, y)))
-        self._times_s = sorted(self._by_time)
-        self.length = len(self._times_s)
-        self.fps = 1 / median([b - a for a, b in pairwise(self._times_s)] or [1.0])
-
-    def frames(self, step: int) -> Iterator[Tracks]:
-        for index in range(0, self.length, step):
-            time_s = self._times_s[index]
-            tracks = sorted(self._by_time[time_s], key=lambda track: track.identity)
-            yield Tracks(Frame(index + 1, time_s, View(0, 0)), tuple(tracks))
+        period_s = median([b[0] - a[0] for rows in people.values() for a, b in pairwise(rows)] or [1.0])
+        samples = sorted(
+            (row[0], int(name) if numbered else order, row, before)
+            for order, (name, rows) in enumerate(people.items(), 1)
+            for row, before in zip(rows, [rows[0], *rows], strict=False)
+        )
+        rounds: list[tuple[float, dict[int, Track]]] = [(-math.inf, {})]
+        for time_s, identity, (_, x, y), (before_s, from_x, from_y) in samples:
+            if identity in rounds[-1][1] or time_s - rounds[-1][0] > 0.95 * period_s:
+                rounds.append((time_s, {}))
+            start_s, tracks = rounds[-1]
+            back = (time_s - start_s) / (time_s - before_s) if time_s > before_s else 0.0
+            if time_s == start_s or time_s > before_s:  # a first sample cannot be traced back
+                tracks[identity] = Track(identity, (x + (from_x - x) * back, y + (from_y - y) * back))
+        self.fps = 1 / period_s
+        self.frames = [
+            Tracks(Frame(number, start_s, View(0, 0)), tuple(tracks[identity] for identity in sorted(tracks)))
+            for number, (start_s, tracks) in enumerate(rounds[1:], 1)
+        ]

@@ -56,7 +56,7 @@ def test_someone_who_stands_still_stays_tracked_through_the_skipped_frames():
 
 def test_a_closer_look_finds_a_walker_too_distant_for_the_whole_frame():
     def share_found(look_closer):
-        walker = Person(path=[(-10, 62), (10, 62)])
+        walker = Person(path=[(-10, 85), (10, 85)])
         log = observed(Tracks, [walker], 10, patrol={"tilt_deg": -8}, detector={"look_closer": look_closer})
         return np.mean([bool(seen.tracks) for seen in log])
 

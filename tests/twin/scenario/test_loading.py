@@ -39,6 +39,7 @@ def test_durations_read_as_people_write_them(text, seconds):
         ('start_time = "2 am"', 'start_time: "2 am" is no time'),
         ("[nodes]\nname = 'a'", "nodes: should be a list"),
         ("[[zones]]\nname = 'z'\npolygon = [[0, 0], [1, 1], [2, 2]]", "zones[0]: the polygon encloses nothing"),
+        ("location.time_zone = 'Australia/Sydney'", "is not the time at longitude 0"),
         ("format = 2", "reads format 1, not 2"),
         ("duration = 3min", "not valid TOML"),
     ],
@@ -93,3 +94,9 @@ def test_a_script_s_scenario_is_found_and_its_mistakes_explained(site):
 def test_the_paper_preset_gives_way_to_the_user_s_keys():
     node = Node(preset="paper", detector={"nms_overlap": 0.6})
     assert (node.tracker.kind, node.detector.skip_still, node.detector.nms_overlap) == ("paper", False, 0.6)
+
+
+def test_a_change_can_undo_the_preset_reach_into_a_default_and_name_a_node_with_a_dot(site):
+    path = site("[[nodes]]\nname = 'cam.1'\npreset = 'paper'")
+    [node] = load(path, {"nodes.cam.1.preset": "default", "nodes[0].at.2": 7}).nodes
+    assert (node.tracker.kind, node.detector.skip_still, node.at) == ("site", True, (0, 0, 7))

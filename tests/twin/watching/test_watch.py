@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from actors.geometry import Pose, View
-from twin import InputError, Node, Person, Scenario, Site, Zone, watch
+from twin import InputError, Node, Person, Scenario, Site, Zone, learn, watch
 from twin.world import World
 
 EYE, VIEW = (0, 0, 5), View(640, 360, pose=Pose(0, -18))
@@ -88,12 +88,17 @@ def test_trajectories_go_straight_to_the_rules(tmp_path):
 
 
 def test_earlier_results_are_replaced_only_when_asked_and_other_files_never(clip, tmp_path):
-    for name in ("tracks.txt", "video.mp4", "video-of-my-own.mp4"):
+    for name in ("tracks.txt", "video.mp4"):
         (tmp_path / name).write_text("earlier")
     with pytest.raises(InputError, match="already exists"):
         watch(clip, tmp_path)
     watch(clip, tmp_path, fps=1, overwrite=True)
-    assert [path.name for path in tmp_path.iterdir() if path.read_text() == "earlier"] == ["video-of-my-own.mp4"]
+    assert [path.name for path in tmp_path.iterdir() if path.read_text() == "earlier"] == ["video.mp4"]
+    (tmp_path / "video.mp4").write_bytes(clip.read_bytes())
+    with pytest.raises(InputError, match="is an input"):
+        watch(tmp_path / "video.mp4", tmp_path, video=True, overwrite=True)
+    with pytest.raises(InputError, match="is an input"):
+        learn([tmp_path / "video.mp4"], tmp_path / "video.mp4", overwrite=True)
 
 
 def test_the_paper_preset_searches_and_describes_every_frame(data, tmp_path):
@@ -102,3 +107,26 @@ def test_the_paper_preset_searches_and_describes_every_frame(data, tmp_path):
     assert {"detect", "describe"} <= watched.cpu_s_by_stage.keys()
     assert not {"change", "picture_motion"} & watched.cpu_s_by_stage.keys()
     assert len(rows(tmp_path / "tracks.txt")) > 2 * watched.frames
+
+
+@pytest.mark.parametrize("fps", [None, 2])
+def test_people_sampled_at_different_moments_and_from_a_late_start_are_judged_alike(tmp_path, fps):
+    samples = [
+        (36000 + n / 10 + late, who, speed) for n in range(40) for who, speed, late in (("#1", 1, 0), ("#2", 4, 0.05))
+    ]
+    lines = [f"{who},{time_s},{(time_s - 36000) * speed},{speed}" for time_s, who, speed in samples]
+    (tmp_path / "paths.csv").write_text("\n".join(["id,time_s,x_m,y_m", *lines]))
+    site = Scenario(zones=[Zone(name="Far", polygon=[(10, 3), (20, 3), (20, 5), (10, 5)], armed="01:00-03:00")])
+    watched = watch(tmp_path / "paths.csv", tmp_path / "out", site=site, fps=fps, start_time="2025-11-03 02:00+09:00")
+    assert watched.alerts == {"running": 1, "zone_entry": 1}
+    assert alerts(tmp_path / "out")[0]["measurement"] == pytest.approx(4)
+
+
+def test_a_learned_view_finds_a_runner_unusual_where_people_walk(clip, tmp_path):
+    walkers = [Person(start=n, path=[(-7, y), (7, y)][:: (-1) ** n]) for n, y in enumerate((11, 12, 13))]
+    viewpoint = World(Site(), walkers, 2).viewpoint(EYE)
+    (tmp_path / "walks").mkdir()
+    for number in range(80):
+        cv2.imwrite(str(tmp_path / f"walks/{number}.jpg"), viewpoint.render(VIEW, number / 8))
+    assert learn([f"{tmp_path / 'walks'}@9-80"], tmp_path / "yard.usual", changes={"camera.fps": 8}) == 72
+    assert watch(clip, tmp_path / "out", usual=tmp_path / "yard.usual").alerts == {"running": 1, "unusual": 1}
