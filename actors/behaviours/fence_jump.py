@@ -17,15 +17,16 @@ from actors.geometry import overlap
 from actors.tracking.ground import apparent_stature_m, feet_range_m
 from actors.tracking.mount import Sight
 
+# All are assumptions, checked on rendered climbers and on real crowds in which nobody climbs.
 _RISE_S, _FALL_S = 8.0, 3.5  # the longest that the way up with the time on top, and the way down, may take
+_BRIEFEST_S, _LONGEST_S = 0.6, 7.0  # off the ground; any briefer, and it is one stray box
 _DASH_S = 2.0  # no way up keeps the pace of a run for longer
-_WALK_M_S = 2.2
-_BRIEFEST_S = 0.6
 _HIGHEST_M = 2.6
+_PLAIN_LIFT_M = 1.0  # what doubtful evidence must show
 _TALLEST_M = 2.0
-_PLAIN_LIFT_M = 1.0
 _HEAD_SHARE = 0.4  # of the feet's lift: a climber crouches, but feet that are merely hidden lift no head
-_CLIMB_DOWN_M_S, _FALL_M_S = 1.6, 4.0  # apparent speeds along the line of sight
+_FREE_FALL_M_S = 6.0  # the end of a drop from 1.8 m
+_CLIMB_DOWN_M_S, _WALK_M_S, _DROP_M_S = 1.6, 2.2, 4.0  # apparent speeds along the line of sight
 
 
 class _Sample(NamedTuple):
@@ -120,31 +121,33 @@ def _has_landed(samples: Sequence[_Sample]) -> bool:
 
 
 def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene) -> bool:
-    foot, range_m = hop.foot.sight, feet_range_m(hop.foot.sight)
-    head_lift_m = max(_base_range_m(foot) * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
-    in_view = all(s.sight.head_in_view for s in hop.aloft)
-    if max(hop.lift_m, apparent_stature_m(foot)) > _HIGHEST_M or (in_view and head_lift_m < _HEAD_SHARE * hop.lift_m):
+    foot = hop.foot.sight
+    high = next(s for s in reversed(hop.aloft) if _lift_m(foot, s.sight) > 0.8 * hop.lift_m)
+    low = next(s for s in samples if s.time_s > high.time_s and _lift_m(foot, s.sight) < 0.3 * hop.lift_m)
+    drop_m_s = (_lift_m(foot, high.sight) - _lift_m(foot, low.sight)) / (low.time_s - high.time_s)
+    if drop_m_s > _FREE_FALL_M_S or not _is_possible(hop, samples):
         return False
-    # From the last frame on the ground to the next: any shorter, and it is one stray box.
-    if samples[samples.index(hop.aloft[-1]) + 1].time_s - samples[samples.index(hop.aloft[0]) - 1].time_s < _BRIEFEST_S:
-        return False
-    usual_m = _usual_stature_m(trail, hop.aloft[0].time_s)
-    growth = median(apparent_stature_m(s.sight) for s in hop.aloft) / usual_m - 1
+    return_m_s = (feet_range_m(high.sight) - feet_range_m(low.sight)) / (low.time_s - high.time_s)
+    growth = median(apparent_stature_m(s.sight) for s in hop.aloft) / _usual_stature_m(trail, hop.aloft[0].time_s) - 1
     # 1 for someone who stays upright on the fence, and 0 for someone who really walked that far.
-    upright = growth / (feet_range_m(hop.top.sight) / range_m - 1)
-    fall_m_s = _fall_m_s(hop, samples)
+    upright = growth / max(feet_range_m(hop.top.sight) / feet_range_m(foot) - 1, 1e-3)
     if len(hop.aloft) < 2 or _in_a_crowd(hop, trail, scene):
-        return 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and fall_m_s >= _WALK_M_S
-    return (upright >= 0.45 and growth >= 0.1 and fall_m_s >= _CLIMB_DOWN_M_S) or (
-        growth > -0.1 and fall_m_s >= _FALL_M_S
+        return 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and return_m_s >= _WALK_M_S
+    climbs_down = 0.45 <= upright <= 1.6 and growth >= 0.1 and return_m_s >= _CLIMB_DOWN_M_S
+    crouches_and_drops = growth > -0.1 and upright <= 1.6 and return_m_s >= _DROP_M_S
+    return climbs_down or crouches_and_drops
+
+
+def _is_possible(hop: _Hop, samples: Sequence[_Sample]) -> bool:
+    """Whether its height and its length are those of a climb, and the head went up with the feet."""
+    foot, first, last = hop.foot.sight, samples.index(hop.aloft[0]), samples.index(hop.aloft[-1])
+    head_lift_m = max(_base_range_m(foot) * (foot.head_slope - s.sight.head_slope) for s in hop.aloft)
+    return (
+        max(hop.lift_m, apparent_stature_m(foot)) <= _HIGHEST_M
+        and samples[last + 1].time_s - samples[first - 1].time_s >= _BRIEFEST_S
+        and samples[last].time_s - samples[first].time_s <= _LONGEST_S
+        and (head_lift_m >= _HEAD_SHARE * hop.lift_m or not all(s.sight.head_in_view for s in hop.aloft))
     )
-
-
-def _fall_m_s(hop: _Hop, samples: Sequence[_Sample]) -> float:
-    """The apparent speed from the last moment near the top to the first near the ground."""
-    high = next(s for s in reversed(hop.aloft) if _lift_m(hop.foot.sight, s.sight) > 0.8 * hop.lift_m)
-    low = next(s for s in samples if s.time_s > high.time_s and _lift_m(hop.foot.sight, s.sight) < 0.3 * hop.lift_m)
-    return (feet_range_m(high.sight) - feet_range_m(low.sight)) / (low.time_s - high.time_s)
 
 
 def _in_a_crowd(hop: _Hop, trail: Trail, scene: Scene) -> bool:

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +20,8 @@ _LEAST_DOUBT_M = 0.05
 FIRM_SCORE = 0.45
 CLEAR_SCORE = 0.55  # a second box on one person seldom scores this
 _CERTAIN_SCORE = 0.8  # nor does a post or a shadow score this
-_DOG_M, _BEYOND_DOUBT = 1.1, 0.88  # what is lower must score this: a child, or someone crouching
+_DOG_M = 1.3  # seen from above and end-on, a dog's length adds to its height
+_BEYOND_DOUBT = 0.88  # what is lower must score this: a child, or someone crouching
 _STROLL_M_S = 0.4
 
 
@@ -76,8 +78,9 @@ class Trail:
         if not self._credible and self.last.box and self.span_s > 0.3:
             scores, motion = [track.score for track in self.tracks[-20:]], self.motion
             walking = motion.speed_m_s > _STROLL_M_S + 2 * motion.doubt_m_s and max(scores) >= CLEAR_SCORE
-            mean_score, sight = sum(scores) / len(scores), self.last.sight
-            low = sight and sight.feet_in_view and sight.head_in_view and apparent_stature_m(sight) < _DOG_M
+            sights = (track.sight for track in self.tracks[-20:])
+            statures_m = [apparent_stature_m(s) for s in sights if s and s.feet_in_view and s.head_in_view]
+            mean_score, low = sum(scores) / len(scores), bool(statures_m) and median(statures_m) < _DOG_M
             self._credible = mean_score >= _BEYOND_DOUBT if low else walking or mean_score >= _CERTAIN_SCORE
         return self._credible or not self.last.box
 

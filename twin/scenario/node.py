@@ -42,7 +42,7 @@ class Node(Settings):
         if info.data.get("preset") != "paper":
             return part
         own = {key: getattr(part, key) for key in part.model_fields_set}
-        return part.model_construct(set(own), **_PAPER_PRESET[info.field_name or ""] | own)
+        return type(part).model_construct(set(own), **_PAPER_PRESET[info.field_name or ""] | own)
 
     @field_validator("board")
     @classmethod
