@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 from actors.behaviours.fence_jump import could_be_climbing
 from actors.behaviours.scene import Finding, Scene, confidence
@@ -45,7 +46,7 @@ class Running:
         first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
         if min(first.speed_m_s, second.speed_m_s) < 0.8 * self.speed_m_s or _leaps(trail, start):
             return 0.0
-        if not trail.is_firm(since_s):
+        if not trail.is_firm(since_s) or _changes_size(trail, start):
             return 0.0
         whole = trail.fit(start, stop)
         if trail.last.sight is None:
@@ -58,6 +59,14 @@ def _doubt_along(trail: Trail, velocity: tuple[float, float]) -> float:
     assert trail.last.sight is not None
     east, north = trail.last.sight.bearing
     return 1.5 * abs(velocity[0] * east + velocity[1] * north) / math.hypot(*velocity)
+
+
+def _changes_size(trail: Trail, start: int) -> bool:
+    """Legs that come out from behind a wall bring the box's foot nearer at a stroke, and its person seems to grow."""
+    statures_m = trail.statures_m(start)
+    third = len(statures_m) // 3
+    ends_m = (median(statures_m[:third]), median(statures_m[-third:])) if third else (0, 0)
+    return max(ends_m) > 1.3 * min(ends_m)
 
 
 def _leaps(trail: Trail, start: int) -> bool:

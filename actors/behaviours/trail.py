@@ -78,8 +78,7 @@ class Trail:
         if not self._credible and self.last.box and self.span_s > 0.3:
             scores, motion = [track.score for track in self.tracks[-20:]], self.motion
             walking = motion.speed_m_s > _STROLL_M_S + 2 * motion.doubt_m_s and max(scores) >= CLEAR_SCORE
-            sights = (track.sight for track in self.tracks[-20:])
-            statures_m = [apparent_stature_m(s) for s in sights if s and s.feet_in_view and s.head_in_view]
+            statures_m = self.statures_m(-20)
             mean_score, low = sum(scores) / len(scores), bool(statures_m) and median(statures_m) < _DOG_M
             self._credible = mean_score >= _BEYOND_DOUBT if low else walking or mean_score >= _CERTAIN_SCORE
         return self._credible or not self.last.box
@@ -98,6 +97,11 @@ class Trail:
     def since(self, time_s: float) -> list[tuple[float, Track]]:
         start = self.index(time_s)
         return list(zip(self.times_s[start:], self.tracks[start:], strict=True))
+
+    def statures_m(self, start: int) -> list[float]:
+        """How tall they seemed from this sample on, whenever they were wholly in the picture."""
+        sights = (track.sight for track in self.tracks[start:])
+        return [apparent_stature_m(sight) for sight in sights if sight and sight.feet_in_view and sight.head_in_view]
 
     def is_firm(self, since_s: float) -> bool:
         """Whether the detector stood behind these samples. Faint boxes carry a track, but also lead it astray."""
