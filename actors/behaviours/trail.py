@@ -11,13 +11,13 @@ import numpy as np
 from actors.arrays import Floats
 from actors.geometry import Point
 from actors.messages import Track
+from actors.tracking.boxes import CONFIDENT_SCORE
 from actors.tracking.ground import apparent_stature_m
 
 MEMORY_S = 60.0
 _SPACING_S = 0.09  # faster frames add little but cost, since their errors are alike
 _STEADY_S = 1.5  # about three steps: long enough to average out a gait
 _LEAST_DOUBT_M = 0.05
-FIRM_SCORE = 0.45
 CLEAR_SCORE = 0.55  # a second box on one person seldom scores this
 _CERTAIN_SCORE = 0.8  # nor does a post or a shadow score this
 _DOG_M = 1.3  # seen from above and end-on, a dog's length adds to its height
@@ -106,7 +106,7 @@ class Trail:
     def is_firm(self, since_s: float) -> bool:
         """Whether the detector stood behind these samples. Faint boxes carry a track, but also lead it astray."""
         scores = [track.score for track in self.tracks[min(self.index(since_s), len(self.tracks) - 1) :]]
-        return sum(scores) >= FIRM_SCORE * len(scores)
+        return sum(scores) >= CONFIDENT_SCORE * len(scores)
 
     def motion_at(self, time_s: float) -> Motion:
         """From the samples up to this time; before the trail began, from its first."""

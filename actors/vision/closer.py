@@ -6,9 +6,9 @@ import numpy as np
 
 from actors.arrays import Boxes, Image
 from actors.geometry import Box, overlap
+from actors.tracking.boxes import CONFIDENT_SCORE
 from actors.vision.detector import OnnxDetector, suppress
 
-_CONFIDENT = 0.45  # the score that separates people from clutter
 _SMALL_PX = 30  # in the network's input: below this height the detector starts to miss people
 _WINDOW_PX = 56  # likewise: the side of the square that is magnified
 _MAGNIFICATION = 2
@@ -50,7 +50,7 @@ class Curiosity:
 
 
 def confident(found: Boxes) -> list[Box]:
-    return [(x1, y1, x2, y2) for x1, y1, x2, y2, score in found.tolist() if score >= _CONFIDENT]
+    return [(x1, y1, x2, y2) for x1, y1, x2, y2, score in found.tolist() if score >= CONFIDENT_SCORE]
 
 
 def look_closer(detector: OnnxDetector, image: Image, regions: Sequence[Box], found: Boxes) -> tuple[Boxes, int]:
