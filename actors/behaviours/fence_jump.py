@@ -131,10 +131,11 @@ def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene)
     growth = median(apparent_stature_m(s.sight) for s in hop.aloft) / _usual_stature_m(trail, hop.aloft[0].time_s) - 1
     # 1 for someone who stays upright on the fence, and 0 for someone who really walked that far.
     upright = growth / max(feet_range_m(hop.top.sight) / feet_range_m(foot) - 1, 1e-3)
-    if len(hop.aloft) < 2 or _in_a_crowd(hop, trail, scene):
+    if len(hop.aloft) < 2 or _in_a_crowd(trail, scene, hop.aloft[0].time_s, low.time_s):
         return 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and return_m_s >= _WALK_M_S
     climbs_down = 0.45 <= upright <= 1.6 and growth >= 0.1 and return_m_s >= _CLIMB_DOWN_M_S
-    crouches_and_drops = growth > -0.1 and upright <= 1.6 and return_m_s >= _DROP_M_S
+    least_growth = -0.1 if hop.lift_m >= 1.2 * _PLAIN_LIFT_M else 0.05  # a deep crouch hides all the growth
+    crouches_and_drops = growth > least_growth and upright <= 1.6 and return_m_s >= _DROP_M_S
     return climbs_down or crouches_and_drops
 
 
@@ -150,10 +151,9 @@ def _is_possible(hop: _Hop, samples: Sequence[_Sample]) -> bool:
     )
 
 
-def _in_a_crowd(hop: _Hop, trail: Trail, scene: Scene) -> bool:
-    """Whether the box mostly touched another while aloft. A box that slips to the person behind also rises."""
-    start_s, end_s = hop.aloft[0].time_s, hop.aloft[-1].time_s
+def _in_a_crowd(trail: Trail, scene: Scene, start_s: float, end_s: float) -> bool:
+    """Whether the box touched another for a part of this time. A box that slips to the person behind also rises."""
     own = {time_s: track.box for time_s, track in trail.since(start_s) if track.box and time_s <= end_s}
     others = (pair for other in scene.trails if other is not trail for pair in other.since(start_s))
     touching = {time_s for time_s, track in others if time_s in own and track.box and overlap(own[time_s], track.box)}
-    return len(touching) > 0.4 * len(own)
+    return len(touching) > 0.15 * len(own)

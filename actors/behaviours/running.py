@@ -11,7 +11,8 @@ from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 
 _HOLD_S = 1.5
-_GLIMPSE_S, _PLAINLY = 0.95, 1.25  # a shorter time will do for so many times the speed
+_GLIMPSE_S, _PLAINLY = 0.95, 1.25  # a shorter time will do for so many times the speed, across the view
+_DEVIATIONS = 1.5
 _FASTEST_M_S = 10.0  # beyond a sprinter, it is the track that leaps
 _GROUP_M = 12.0  # runners this close are one incident
 
@@ -33,7 +34,7 @@ class Running:
     def _held_speed(self, trail: Trail) -> float:
         """The speed over the last moments, less its doubt. Longer stretches serve where the range is unsure."""
         held_m_s = max(self._speed_since(trail, trail.seen_s - hold_s) for hold_s in (_HOLD_S, 2 * _HOLD_S))
-        glimpsed_m_s = self._speed_since(trail, trail.seen_s - _GLIMPSE_S)
+        glimpsed_m_s = self._speed_since(trail, trail.seen_s - _GLIMPSE_S) * (1 - _share_along(trail) ** 2) ** 0.5
         return max(held_m_s, glimpsed_m_s if glimpsed_m_s >= _PLAINLY * self.speed_m_s else 0.0)
 
     def _speed_since(self, trail: Trail, since_s: float) -> float:
@@ -46,19 +47,22 @@ class Running:
         first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
         if min(first.speed_m_s, second.speed_m_s) < 0.8 * self.speed_m_s or _leaps(trail, start):
             return 0.0
-        if not trail.is_firm(since_s) or _changes_size(trail, start):
+        if not trail.is_firm(since_s) or _changes_size(trail, start) or trail.could_be_a_dog(middle):
             return 0.0
         whole = trail.fit(start, stop)
         if trail.last.sight is None:
             return (first.speed_m_s + second.speed_m_s) / 2
-        return whole.speed_m_s - _doubt_along(trail, whole.velocity) * whole.doubt_m_s
+        # A box's error lasts for a second or so, and does not average out as the fit assumes.
+        lasting_m_s = median(track.doubt_m for track in trail.tracks[start:]) / (trail.seen_s - trail.times_s[start])
+        return whole.speed_m_s - _DEVIATIONS * _share_along(trail) * max(whole.doubt_m_s, lasting_m_s)
 
 
-def _doubt_along(trail: Trail, velocity: tuple[float, float]) -> float:
-    """How many deviations to allow: the doubt lies along the line of sight, and hardly across it."""
-    assert trail.last.sight is not None
-    east, north = trail.last.sight.bearing
-    return 1.5 * abs(velocity[0] * east + velocity[1] * north) / math.hypot(*velocity)
+def _share_along(trail: Trail) -> float:
+    """How much of the motion is along the line of sight. The doubt lies there, and hardly across it."""
+    if trail.last.sight is None:
+        return 0.0
+    (east, north), bearing = trail.motion.velocity, trail.last.sight.bearing
+    return min(abs(east * bearing[0] + north * bearing[1]) / trail.motion.speed_m_s, 1.0)
 
 
 def _changes_size(trail: Trail, start: int) -> bool:

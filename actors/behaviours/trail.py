@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
-from statistics import median
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,7 @@ _STEADY_S = 1.5  # about three steps: long enough to average out a gait
 _LEAST_DOUBT_M = 0.05
 CLEAR_SCORE = 0.55  # a second box on one person seldom scores this
 _CERTAIN_SCORE = 0.8  # nor does a post or a shadow score this
-_DOG_M = 1.3  # seen from above and end-on, a dog's length adds to its height
+_DOG_M, _DOG_LENGTH_M = 1.3, 0.7
 _BEYOND_DOUBT = 0.88  # what is lower must score this: a child, or someone crouching
 _STROLL_M_S = 0.4
 
@@ -78,9 +78,7 @@ class Trail:
         if not self._credible and self.last.box and self.span_s > 0.3:
             scores, motion = [track.score for track in self.tracks[-20:]], self.motion
             walking = motion.speed_m_s > _STROLL_M_S + 2 * motion.doubt_m_s and max(scores) >= CLEAR_SCORE
-            statures_m = self.statures_m(-20)
-            mean_score, low = sum(scores) / len(scores), bool(statures_m) and median(statures_m) < _DOG_M
-            self._credible = mean_score >= _BEYOND_DOUBT if low else walking or mean_score >= _CERTAIN_SCORE
+            self._credible = (walking or fmean(scores) >= _CERTAIN_SCORE) and not self.could_be_a_dog(-20)
         return self._credible or not self.last.box
 
     @property
@@ -102,6 +100,13 @@ class Trail:
         """How tall they seemed from this sample on, whenever they were wholly in the picture."""
         sights = (track.sight for track in self.tracks[start:])
         return [apparent_stature_m(sight) for sight in sights if sight and sight.feet_in_view and sight.head_in_view]
+
+    def could_be_a_dog(self, start: int) -> bool:
+        """Judged from this sample on. From steeply above, a dog that goes away from the camera looks tall."""
+        if not (statures_m := self.statures_m(start)) or self.last.sight is None:
+            return False
+        tallest_m = _DOG_M + _DOG_LENGTH_M * max(self.last.sight.feet_slope - 0.4, 0)
+        return median(statures_m) < tallest_m and fmean(track.score for track in self.tracks[start:]) < _BEYOND_DOUBT
 
     def is_firm(self, since_s: float) -> bool:
         """Whether the detector stood behind these samples. Faint boxes carry a track, but also lead it astray."""

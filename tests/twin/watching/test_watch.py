@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from actors.geometry import Pose, View
-from twin import InputError, Node, Person, Scenario, Site, Zone, learn, watch
+from twin import InputError, Node, Person, Scenario, Site, Zone, learn, run, watch
 from twin.world import World
 
 EYE, VIEW = (0, 0, 5), View(640, 360, pose=Pose(0, -18))
@@ -130,3 +130,6 @@ def test_a_learned_view_finds_a_runner_unusual_where_people_walk(clip, tmp_path)
         cv2.imwrite(str(tmp_path / f"walks/{number}.jpg"), viewpoint.render(VIEW, number / 8))
     assert learn([f"{tmp_path / 'walks'}@9-80"], tmp_path / "yard.usual", changes={"camera.fps": 8}) == 72
     assert watch(clip, tmp_path / "out", usual=tmp_path / "yard.usual").alerts == {"running": 1, "unusual": 1}
+    node = Node(usual=tmp_path / "yard.usual")
+    result = run(Scenario(duration=7, nodes=[node], people=[Person(does="running", start=1, path=[(-8, 12), (8, 12)])]))
+    assert (sorted(alert.kind for alert in result.alerts), result.false_alerts) == (["running", "unusual"], 0)
