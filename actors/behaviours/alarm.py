@@ -9,7 +9,7 @@ from actors.geometry import Point
 from actors.messages import Alert
 
 _SAME_PEOPLE_S = 30.0  # the same people at it again within this time are the same incident
-_SAME_PLACE_S = 5.0  # and so is anyone else nearby, within this time
+_SAME_PLACE_S = 3.0  # and so is anyone else nearby, within this time
 
 # What the people of one incident do as a part of it, and for how many seconds after it was last found.
 _EXPLAINS = {("fence_jump", "running"): 3.0, ("gathering", "loitering"): _SAME_PEOPLE_S}
@@ -25,7 +25,8 @@ class _Incident:
     people: dict[int, float]
 
     def covers(self, finding: Finding, now_s: float, same_people_s: float) -> bool:
-        if any(now_s - self.people.get(trail.key, -math.inf) <= same_people_s for trail in finding.trails):
+        known = sum(now_s - self.people.get(trail.key, -math.inf) <= same_people_s for trail in finding.trails)
+        if known and known >= len(finding.trails) / 2:
             return True
         return now_s - self.found_s <= _SAME_PLACE_S and math.dist(self.at, finding.at) <= self.reach_m
 

@@ -12,6 +12,7 @@ from actors.geometry import Point
 _STOOD_S = 1.5
 _LEAVING_S = 7.0  # departures within this time of the group's last standing count as simultaneous
 _WALKING_M_S = 0.6
+_STRAIGHT_OUT = 0.85  # the cosine by which the course of someone not seen in the group must lead back to it
 
 
 @dataclass(slots=True)
@@ -64,6 +65,8 @@ def _has_left(trail: Trail, group: _Group) -> bool:
     if away_m < APART_M or trail.seen_s < group.until_s - 1 or trail.span_s < 0.4:
         return False
     outwards_m_s = ((x - group.middle[0]) * east + (y - group.middle[1]) * north) / away_m
+    if _was_hidden(trail, group) and outwards_m_s < _STRAIGHT_OUT * trail.motion.speed_m_s:
+        return False
     return outwards_m_s > _WALKING_M_S and _belonged(trail, group)
 
 

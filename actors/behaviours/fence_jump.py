@@ -7,7 +7,7 @@ that the climber does not shrink with the distance, and falls faster than anyone
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 from actors.geometry import overlap
 from actors.tracking.ground import apparent_stature_m, feet_range_m
-from actors.tracking.mount import Sight
+from actors.tracking.mount import STATURE_M, Sight
 
 # All are assumptions, checked on rendered climbers and on real crowds in which nobody climbs.
 _RISE_S, _FALL_S = 8.0, 3.5  # the longest that the way up with the time on top, and the way down, may take
@@ -23,7 +23,7 @@ _BRIEFEST_S, _LONGEST_S = 0.6, 7.0  # off the ground; any briefer, and it is one
 _DASH_S = 2.0  # no way up keeps the pace of a run for longer
 _HIGHEST_M = 2.6
 _PLAIN_LIFT_M = 1.0  # what doubtful evidence must show
-_TALLEST_M = 2.0
+_SHORTEST_M, _TALLEST_M = 1.3, 2.0
 _HEAD_SHARE = 0.4  # of the feet's lift: a climber crouches, but feet that are merely hidden lift no head
 _FREE_FALL_M_S = 6.0  # the end of a drop from 1.8 m
 _CLIMB_DOWN_M_S, _WALK_M_S, _DROP_M_S = 1.6, 2.2, 4.0  # apparent speeds along the line of sight
@@ -41,9 +41,17 @@ class _Hop(NamedTuple):
     aloft: list[_Sample]
 
 
+def _whole(sight: Sight) -> Sight:
+    """A box far too short is of someone behind a wall. Their head still tells where their feet are."""
+    head_below_m = sight.eye[2] - STATURE_M
+    if head_below_m < 1 or not sight.head_in_view or apparent_stature_m(sight) > _SHORTEST_M:
+        return sight
+    return replace(sight, feet_slope=max(sight.head_slope * sight.eye[2] / head_below_m, sight.feet_slope))
+
+
 def _samples(trail: Trail, seconds: float) -> list[_Sample]:
     pairs = trail.since(trail.seen_s - seconds)
-    return [_Sample(time_s, track.sight) for time_s, track in pairs if track.sight and track.sight.feet_in_view]
+    return [_Sample(time_s, _whole(track.sight)) for time_s, track in pairs if track.sight and track.sight.feet_in_view]
 
 
 def _base_range_m(ground: Sight) -> float:

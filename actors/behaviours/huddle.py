@@ -1,6 +1,5 @@
 """What gatherings and dispersions share: who stands together, and whether they come or go all ways."""
 
-import cmath
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +14,7 @@ HUDDLE_M = 2.2  # the radius of a group that stands together
 APART_M = 3.0  # from the group's middle: this far is no longer with it
 _STANDING_M_S = 0.4
 _OTHER_WAY_DEG = 35.0
-_ONE_WAY = 0.8  # mean of unit headings: above this, nearly all go as one party
+_ONE_PARTY = 0.76  # if a larger share of them go one way, the rest are passers-by
 _SHOULDERS_M = 0.6
 
 
@@ -39,8 +38,8 @@ def huddles(places: Mapping[Trail, Point], least: int) -> Iterator[tuple[Point, 
 def all_ways(moves: Sequence[Point]) -> bool:
     """Whether these moves go at least three different ways. Two are a party and a passer-by, or two couples."""
     headings_deg = [math.degrees(math.atan2(east, north)) for east, north in moves]
-    one_way = abs(sum(cmath.rect(1, math.radians(heading)) for heading in headings_deg)) > _ONE_WAY * len(moves)
-    return not one_way and any(
+    parties = (sum(abs(wrap_deg(own - other)) < _OTHER_WAY_DEG for other in headings_deg) for own in headings_deg)
+    return max(parties, default=0) <= _ONE_PARTY * len(moves) and any(
         all(abs(wrap_deg(a - b)) >= _OTHER_WAY_DEG for a, b in combinations(three, 2))
         for three in combinations(headings_deg, 3)
     )

@@ -70,7 +70,7 @@ def _changes_size(trail: Trail, start: int) -> bool:
     statures_m = trail.statures_m(start)
     third = len(statures_m) // 3
     ends_m = (median(statures_m[:third]), median(statures_m[-third:])) if third else (0, 0)
-    return max(ends_m) > 1.3 * min(ends_m)
+    return max(ends_m) > 1.2 * min(ends_m)
 
 
 def _leaps(trail: Trail, start: int) -> bool:

@@ -65,7 +65,7 @@ def look_closer(detector: OnnxDetector, image: Image, regions: Sequence[Box], fo
         boxes = detector.detect(image[top : top + side, left : left + side], scale=scale * _MAGNIFICATION)
         # What the window cuts is part of something larger, which the whole frame shows better.
         whole = (boxes[:, :2] > 1).all(axis=1) & (boxes[:, 2:4] < side - 1).all(axis=1)
-        parts.append(boxes[whole] + np.array([left, top, left, top, 0], np.float32))
+        parts.append(boxes[whole & (boxes[:, 4] >= CONFIDENT_SCORE)] + np.array([left, top, left, top, 0], np.float32))
     return suppress(np.concatenate(parts), 0.5), len(regions) * detector.input_pixels(
         side, side, scale * _MAGNIFICATION
     )
