@@ -2,7 +2,7 @@
 
 PTZ_TWIN_DATA=FOLDER python benchmarks/detection.py
 
-Time is that of the detector's jobs, with resizing and suppression. Runs alternate, and the best of three counts.
+Time is that of the detector's jobs, with resizing and suppression. Runs alternate, and the better of two counts.
 """
 
 import tempfile
@@ -34,7 +34,7 @@ def main():
         rounds = np.array(
             [
                 [[measure(each, options, folder) for options in DETECTORS.values()] for each in sequences]
-                for _ in range(3)
+                for _ in range(2)
             ]
         )
     aps, frame_ms = rounds[0, :, :, 0].T, rounds[..., 1].min(axis=0).mean(axis=0)

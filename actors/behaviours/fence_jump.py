@@ -5,6 +5,7 @@ So a climb shows as a dash out along the line of sight and back. What tells it f
 that the climber does not shrink with the distance, and falls faster than anyone walks.
 """
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from actors.tracking.mount import STATURE_M, Sight
 _RISE_S, _FALL_S = 8.0, 3.5  # the longest that the way up with the time on top, and the way down, may take
 _BRIEFEST_S, _LONGEST_S = 0.6, 7.0  # off the ground; any briefer, and it is one stray box
 _DASH_S = 2.0  # no way up keeps the pace of a run for longer
+_EVERY_S = 0.45
 _HIGHEST_M = 2.6
 _PLAIN_LIFT_M = 1.0  # what doubtful evidence must show
 _SHORTEST_M, _TALLEST_M = 1.3, 2.0
@@ -102,12 +104,16 @@ def could_be_climbing(trail: Trail) -> bool:
     return _highest_hop(samples, 0.3) is not None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class FenceJump:
     kinds = ("fence_jump",)
     lift_m: float
+    _checked_s: float = -math.inf
 
     def check(self, scene: Scene) -> Iterator[Finding]:
+        if scene.now_s - self._checked_s < _EVERY_S:
+            return
+        self._checked_s = scene.now_s
         for trail in scene.present:
             samples = _samples(trail, _RISE_S + _FALL_S)
             hop = _highest_hop(samples, self.lift_m) if len(samples) > 2 else None

@@ -10,10 +10,10 @@ from actors.actor import Boot, Capture, Effect, Message, RunJob, Send, SetTimer
 from actors.arrays import Boxes
 from actors.geometry import Box, View
 from actors.messages import Detections, Frame, Scored
-from actors.vision.closer import Curiosity, confident
+from actors.vision.closer import Curiosity, confident, is_small
 from actors.vision.jobs import Changed, Detect, Detected, FindChange, LookCloser, LookedCloser
 
-_RECHECK_S = 3.0  # a still scene is searched this often anyway, in case the last search missed someone
+_RECHECK_S = 3.0  # the whole frame is searched this often anyway, in case the last search missed someone
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +36,7 @@ class DetectorActor:
         self._searched = Frame(0, -math.inf, View(0, 0))
         self._boxes: Boxes = np.zeros((0, 5), np.float32)
         self._moved: tuple[Box, ...] = ()
+        self._at_rest, self._scale = False, 1.0
         self._curiosity = Curiosity()
 
     def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
@@ -63,14 +64,19 @@ class DetectorActor:
         return self._frame.view != self._searched.view or self._frame.taken_s - self._searched.taken_s >= _RECHECK_S
 
     def _on_change(self, regions: tuple[Box, ...]) -> Sequence[Effect]:
-        if self._skip_still and not regions and not self._stale:
+        self._moved, self._at_rest = regions, self._frame.view == self._searched.view
+        if self._stale or not self._skip_still:
+            self._searched = self._frame
+            return [RunJob(Detect(self._frame.number))]
+        if not regions:
             return [Send(Detections(self._frame, self._boxes, still=True))]
-        self._moved = regions
-        return [RunJob(Detect(self._frame.number))]
+        # Everyone is searched for again, moving or not: a slow walker in dull clothes changes very little.
+        people = (box for box in confident(self._boxes) if not is_small(box, self._scale))
+        return [RunJob(Detect(self._frame.number, (*regions, *people), self._boxes))]
 
     def _on_detected(self, boxes: Boxes, scale: float | None) -> Sequence[Effect]:
-        at_rest, self._searched = self._frame.view == self._searched.view, self._frame
-        if self._look_closer and scale and at_rest:
+        self._scale = scale or self._scale
+        if self._look_closer and scale and self._at_rest:
             # Whoever only a closer look found needs another, also after they have stopped moving.
             spots = self._curiosity.choose(self._frame.taken_s, confident(self._boxes), self._moved, boxes, scale)
             if spots:

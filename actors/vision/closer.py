@@ -33,8 +33,11 @@ class Curiosity:
         self._allowance = min(self._allowance + _LOOKS_A_FRAME, _MOST_LOOKS)
         self._chosen, self._now_s, explained = [], now_s, confident(found)
         for box in (*people, *moved):
-            small = max(box[2] - box[0], box[3] - box[1]) * scale < _SMALL_PX
-            if not small or len(self._chosen) == _MOST_LOOKS or _touches(box, [*explained, *self._chosen]):
+            if (
+                not is_small(box, scale)
+                or len(self._chosen) == _MOST_LOOKS
+                or _touches(box, [*explained, *self._chosen])
+            ):
                 continue
             if box in people:
                 self._chosen.append(box)
@@ -47,6 +50,10 @@ class Curiosity:
         """What the frame held after the chosen looks."""
         people = confident(found)
         self._resting += [(self._now_s + _REST_S, box) for box in self._chosen if not _touches(box, people)]
+
+
+def is_small(box: Box, scale: float) -> bool:
+    return max(box[2] - box[0], box[3] - box[1]) * scale < _SMALL_PX
 
 
 def confident(found: Boxes) -> list[Box]:

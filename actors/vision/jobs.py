@@ -11,6 +11,7 @@ from actors.vision.change import changed_regions, thumbnail
 from actors.vision.closer import look_closer
 from actors.vision.detector import Detector, OnnxDetector
 from actors.vision.picture_motion import PictureMotion
+from actors.vision.window import search_window
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,11 @@ class ChangeJob:
 
 @dataclass(frozen=True, slots=True)
 class Detect(Message):
+    """With `spots`, a detector that can may search only round them, and keep the `earlier` boxes elsewhere."""
+
     frame_number: int
+    spots: tuple[Box, ...] = ()
+    earlier: Boxes | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,12 +65,15 @@ class DetectJob:
     detector: Detector
 
     def run(self, image: Image, request: Detect) -> Done:
-        boxes, (height, width) = self.detector.detect(image), image.shape[:2]
-        if not isinstance(self.detector, OnnxDetector):
-            return Done(Detected(boxes), {"detect_other": 1})
-        scale = self.detector.scale_for(width, height) if self.detector.family == "builtin" else None
-        megapixels = self.detector.input_pixels(width, height) / 1e6
-        return Done(Detected(boxes, scale), {f"detect_{self.detector.family}_mpx": megapixels})
+        detector, (height, width) = self.detector, image.shape[:2]
+        if not isinstance(detector, OnnxDetector):
+            return Done(Detected(detector.detect(image)), {"detect_other": 1})
+        scale = detector.scale_for(width, height) if detector.family == "builtin" else None
+        if scale and request.spots and request.earlier is not None:
+            boxes, pixels = search_window(detector, image, request.spots, request.earlier)
+        else:
+            boxes, pixels = detector.detect(image), detector.input_pixels(width, height)
+        return Done(Detected(boxes, scale), {f"detect_{detector.family}_mpx": pixels / 1e6})
 
 
 @dataclass(frozen=True, slots=True)

@@ -38,9 +38,11 @@ def test_one_seed_gives_one_digest_however_slow_the_host(monkeypatch):
 
 def test_a_slower_board_analyses_fewer_frames_unless_the_run_is_stepped():
     walker = [Person(path=[(-5, 12), (6, 12)])]
-    frames = {board: run(short(walker, board=board)).frames for board in ("pi3", "pi4", "pi5")}
+    frames = {
+        board: run(short(walker, board=board, patrol={"kind": "sweep"})).frames for board in ("pi3", "pi4", "pi5")
+    }
     assert frames["pi3"] < 0.6 * frames["pi4"] < frames["pi4"] <= frames["pi5"] == pytest.approx(64, abs=2)
-    stepped = short(walker, board="pi3").model_copy(update={"pacing": "stepped"})
+    stepped = short(walker, board="pi3", patrol={"kind": "sweep"}).model_copy(update={"pacing": "stepped"})
     assert run(stepped).frames == pytest.approx(64, abs=2)
 
 

@@ -61,3 +61,16 @@ def test_a_closer_look_finds_a_walker_too_distant_for_the_whole_frame():
         return np.mean([bool(seen.tracks) for seen in log])
 
     assert share_found(True) > share_found(False) + 0.3
+
+
+def test_a_window_round_one_walker_costs_a_fraction_of_the_frame_and_finds_the_same_box():
+    def boxes_and_load(skip_still):
+        node = Node(board="pi5", detector={"skip_still": skip_still, "look_closer": False})
+        simulation, log = Simulation(Scenario(duration=6, nodes=[node], people=[Person(path=[(-4, 13), (5, 13)])])), []
+        simulation.observers.append(lambda _, __, seen: isinstance(seen, Detections) and log.append(seen.boxes[0, :4]))
+        load = simulation.run().nodes[0].cpu_load
+        return np.array(log[:40]), load
+
+    (windowed, light), (whole, heavy) = boxes_and_load(True), boxes_and_load(False)
+    assert np.abs(windowed - whole).mean() < 1.5
+    assert light < 0.4 * heavy
