@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from statistics import median
 from typing import NamedTuple
 
 from actors.behaviours.huddle import APART_M, HUDDLE_M, all_ways, huddles, is_standing, most_at_once
@@ -12,6 +13,7 @@ from actors.geometry import Point
 
 _ARRIVING_S = 15.0  # arrivals within this time count as simultaneous
 _SETTLED_S = 2.0
+_FAINTEST_SCORE = 0.25
 _STOPPED_S, _DRIFT_M = 2.0, 0.4
 _HIDDEN_S = 8.0  # in a huddle people hide each other, and stay counted for this long
 
@@ -59,7 +61,9 @@ def _has_stopped(trail: Trail, now_s: float) -> bool:
 def _is_there(trail: Trail, now_s: float) -> bool:
     """Standing, or lost from sight as they stepped behind someone. Nobody hides in a table of trajectories."""
     if now_s - trail.seen_s < 1:
-        return is_standing(trail.motion)
+        # Faint boxes that stay behind when a passer-by has gone on are not a member.
+        scores = [track.score for _, track in trail.since(now_s - _STOPPED_S)]
+        return is_standing(trail.motion) and median(scores) >= _FAINTEST_SCORE
     return trail.last.box is not None and now_s - trail.seen_s < _HIDDEN_S and trail.span_s > 0.9
 
 

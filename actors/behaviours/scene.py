@@ -1,7 +1,7 @@
 """Everyone's trails, which is all that a behaviour is shown, and what a behaviour answers."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
@@ -45,7 +45,7 @@ class Scene:
 
     @property
     def trails(self) -> list[Trail]:
-        return list(self._by_identity.values())
+        return list(dict.fromkeys(self._by_identity.values()))
 
     @property
     def moment(self) -> datetime | None:
@@ -65,28 +65,39 @@ class Scene:
     def advance(self, time_s: float, tracks: Sequence[Track], sightlines: Sightlines | None = None) -> None:
         self.now_s, self._sightlines = time_s, sightlines
         self._by_identity = {key: trail for key, trail in self._by_identity.items() if time_s - trail.seen_s < _KEEP_S}
-        seen = {track.identity for track in tracks}
-        self.present = []
-        for track in tracks:
-            if track.identity not in self._by_identity:
-                self._by_identity[track.identity] = self._resumed(track, seen) or Trail(track.identity)
-            trail = self._by_identity[track.identity]
+        # When two identities that shared a trail turn out to be two people, the clearer keeps it.
+        owners: dict[Trail, Track] = {}
+        newcomers = []
+        for track in sorted(tracks, key=lambda track: -track.score):
+            trail = self._by_identity.get(track.identity)
+            if trail is None or trail in owners or _has_moved_on(trail, track):
+                newcomers.append(track)
+            else:
+                owners[trail] = track
+        for track in newcomers:
+            trail = self._by_identity[track.identity] = self._resumed(track, owners) or Trail(track.identity)
+            owners[trail] = track
+        for trail, track in owners.items():
             trail.add(time_s, track)
-            self.present.append(trail)
+        self.present = list(owners)
 
-    def _resumed(self, track: Track, seen: set[int]) -> Trail | None:
+    def _resumed(self, track: Track, taken: Container[Trail]) -> Trail | None:
         """A new identity just where a lost person was heading is that person. A table's identities are trusted."""
         best_m, best = _RESUME_M + track.doubt_m, None
-        for identity, trail in self._by_identity.items():
-            gap_s = self.now_s - trail.seen_s
-            if track.box and identity not in seen and gap_s <= _RESUME_S:
+        for trail in self.trails if track.box else ():
+            if trail not in taken and (gap_s := self.now_s - trail.seen_s) <= _RESUME_S:
                 (x, y), (east, north), _ = trail.motion
                 off_m = math.dist(track.at, (x + east * gap_s, y + north * gap_s))
                 if gap_s <= _RESUME_S / 2 and _same_sight(track, trail.last):
                     off_m = min(off_m, 0.9 * _RESUME_M)
                 if off_m < best_m:
-                    best_m, best = off_m, identity
-        return None if best is None else self._by_identity.pop(best)
+                    best_m, best = off_m, trail
+        return best
+
+
+def _has_moved_on(trail: Trail, track: Track) -> bool:
+    """Whether another identity has since carried this one's trail somewhere else."""
+    return trail.last.identity != track.identity and math.dist(trail.last.at, track.at) > 2 * _RESUME_M
 
 
 def _same_sight(new: Track, old: Track) -> bool:

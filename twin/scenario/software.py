@@ -128,7 +128,7 @@ class Behaviours(Settings):
     off: tuple[Rule, ...] = ()
     loitering_after: Annotated[Seconds, Field(ge=1)] = 20
     running_m_s: float = Field(2.7, gt=0, le=20)
-    circling_laps: float = Field(1.0, ge=0.75, le=5)
+    circling_laps: float = Field(1.25, ge=0.75, le=5)
     jump_lift_m: float = Field(0.7, gt=0, le=5)
     crowd: int = Field(4, ge=3, le=50)
     examples: Annotated[tuple[Example, ...], Field(max_length=50)] = ()
