@@ -18,6 +18,7 @@ _STRAIGHT_OUT = 0.85  # the cosine by which the course of someone not seen in th
 @dataclass(slots=True)
 class _Group:
     middle: Point
+    most: int
     since_s: float
     until_s: float
 
@@ -34,11 +35,13 @@ class Dispersion:
         now_s = scene.now_s
         self._groups = [group for group in self._groups if now_s - group.until_s < _LEAVING_S]
         standing = {trail: trail.motion.at for trail in scene.present if is_standing(trail.motion)}
-        for middle, _ in huddles(standing, (self.people + 1) // 2):
+        for middle, members in huddles(standing, (self.people + 1) // 2):
             if group := next((g for g in self._groups if math.dist(g.middle, middle) < HUDDLE_M), None):
-                group.middle, group.until_s = middle, now_s
+                group.until_s = now_s
+                if len(members) >= group.most:  # the last two to leave do not stand in its middle
+                    group.middle, group.most = middle, len(members)
             else:
-                self._groups.append(_Group(middle, now_s, now_s))
+                self._groups.append(_Group(middle, len(members), now_s, now_s))
         for group in self._groups:
             if group.until_s - group.since_s < _STOOD_S:
                 continue
