@@ -84,6 +84,8 @@ def _belonged(trail: Trail, group: _Group) -> bool:
         reach_m = HUDDLE_M + 1.5 * min(max(trail.times_s[0] - group.until_s + 1, 0), 2.5)
         return math.dist(trail.tracks[0].at, group.middle) < reach_m
     moments_s = (before_s - _STOOD_S, before_s)
-    return all(math.dist(trail.motion_at(time_s).at, group.middle) < APART_M for time_s in moments_s) and any(
+    # Those at the back show only their heads, and seem to stand farther off than they do.
+    near_m = APART_M + min(trail.tracks[min(trail.index(before_s), len(trail.tracks) - 1)].doubt_m, APART_M / 2)
+    return all(math.dist(trail.motion_at(time_s).at, group.middle) < near_m for time_s in moments_s) and any(
         is_standing(trail.motion_at(time_s)) for time_s in (*moments_s, group.until_s)
     )
