@@ -148,7 +148,7 @@ def trajectory_paper(
     encoder: Annotated[Path | None, Option(metavar="FILE", help="The 128 x 64 appearance network.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Parate et al.'s Eq. 5 and Tables II to IV. It takes about ten minutes."""
+    """Parate et al.'s Eq. 5 and Tables II to IV. It takes about a quarter of an hour."""
     from dataclasses import asdict
 
     from scenarios.studies.trajectory_paper import study
