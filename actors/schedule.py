@@ -56,9 +56,6 @@ class Location(Settings):
     def sun_elevation_deg(self, moment: datetime) -> float:
         return sun.elevation(Observer(self.latitude_deg, self.longitude_deg), moment, with_refraction=False)
 
-    def sun_azimuth_deg(self, moment: datetime) -> float:
-        return sun.azimuth(Observer(self.latitude_deg, self.longitude_deg), moment)
-
 
 @dataclass(frozen=True, slots=True)
 class _Period:

@@ -116,7 +116,7 @@ class Behaviour(Protocol):
         """Every kind that it may find. A gateway must know them beforehand."""
 
     def check(self, scene: Scene) -> Iterable[Finding]:
-        """Called after an analysed frame, at most about four times a second."""
+        """Called after an analysed frame, at most five times a second."""
 
 
 def confidence(trails: Sequence[Trail], measurement: float, threshold: float) -> float:
