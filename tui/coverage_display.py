@@ -4,8 +4,9 @@ from pathlib import Path
 
 from rich.text import Text
 
-from tui.text import console, counted, table_of
+from tui.text import console, table_of
 from twin.mapping.results import Coverage, Verdict
+from twin.wording import counted
 
 
 def show_coverage(coverage: Coverage, out: Path | None) -> None:

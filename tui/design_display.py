@@ -6,12 +6,13 @@ from pathlib import Path
 
 from rich.text import Text
 
-from tui.text import console, counted, table_of
+from tui.text import console, table_of
 from twin.planning import wording
 from twin.planning.results import SITE_FILE, Candidate, Plan
 from twin.sweeps.figures import Figures
 from twin.sweeps.intervals import Estimate
 from twin.sweeps.results import Sweep, figure_text
+from twin.wording import counted
 
 _MOST_ERRORS, _MOST_CANDIDATES = 5, 8
 

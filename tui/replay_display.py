@@ -2,10 +2,11 @@
 
 from rich.table import Table
 
-from tui.text import clock_time, console, counted, event_name, place_text, table_of
+from tui.text import console, table_of
 from twin.recording.prediction import Figures, Prediction
 from twin.recording.reader import Recording
 from twin.recording.replay import ActorReport, Difference, Replayed
+from twin.wording import clock_time, counted, event_name, place_text
 
 _MOST_ALERTS, _MOST_DIFFERENCES, _MOST_NOTES, _LONGEST_VALUE = 50, 10, 10, 400
 

@@ -36,7 +36,7 @@ def run(
 ) -> None:
     """Simulate a scenario, and say what was caught, missed and spent. Any device may be a real one."""
     import twin
-    from tui import display
+    from tui import display, run_display
     from twin.field import fitting
     from twin.scenario.loading import read_changes
 
@@ -54,8 +54,8 @@ def run(
         news = [display.show_alert, display.show_device]
         with display.progress_bar("Running") as progress:
             live = run_live(loaded, node, keys=keys, progress=progress, observers=news, **given)
-        display.show_json(live.summary()) if as_json else display.show_live(live, out)
+        display.show_json(live.summary()) if as_json else run_display.show_live(live, out)
         raise Exit(int(not live.frames and "camera" in live.devices))
     with display.progress_bar("Simulating") as progress:
         result = twin.run(loaded, progress=progress, **given)
-    return display.show_json(result.summary()) if as_json else display.show_run(result, out)
+    return display.show_json(result.summary()) if as_json else run_display.show_run(result, out)

@@ -8,7 +8,8 @@ from actors.link.news import Withdrawn
 from actors.messages import Alert, Delivered, DeviceState, Queued, Reported, Tracks, Vitals
 from actors.ports import Radio, Reply
 from twin.scenario.scenario import Scenario
-from twin.scoring.result import Event, ReceivedAlert, ReceivedTrouble
+from twin.scoring.events import Event, ReceivedAlert
+from twin.scoring.result import ReceivedTrouble
 
 FORMAT = 1
 

@@ -16,7 +16,7 @@ from twin.scenario.site import GATE_SLACK_M, Site
 from twin.scenario.spans import stations_m
 from twin.scoring.sight import needed_px
 from twin.world.layout import footprint, turning
-from twin.world.people.choreography import climbing_feet_m
+from twin.world.people.walks import climbing_feet_m
 
 Bounds: TypeAlias = tuple[float, float, float, float]
 

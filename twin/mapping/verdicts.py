@@ -10,7 +10,7 @@ from actors.arrays import Floats
 from actors.geometry import Point
 from twin.mapping.places import Target
 from twin.mapping.results import Cover, Hour, Layers, Verdict, shares_of
-from twin.scoring.wording import span
+from twin.wording import span
 
 
 def verdict_on(target: Target, hour: Hour, layers: Layers) -> Verdict:

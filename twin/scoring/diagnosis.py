@@ -11,7 +11,7 @@ from twin.scoring.outlook import outlook
 from twin.scoring.post import Post
 from twin.scoring.sight import LEAST_LIT, Stage
 from twin.scoring.truth import Truth
-from twin.scoring.wording import several, span
+from twin.wording import counted, span
 from twin.world import World
 
 OUTAGES: dict[str, tuple[MissCause, str]] = {
@@ -128,7 +128,7 @@ class _Case:
         if self._was_cut_short and self._length_s < 2 * EARLY_S:
             return "run_ended", f"The run ended {span(self.now_s - self.truth.start_s)} into it."
         most_fps, key = min((node.detector.max_fps, "detector.max_fps"), (node.camera.fps, "camera.fps"))
-        taken = f"{several(frames, 'frame')} analysed in {span(self._length_s)}"
+        taken = f"{counted(frames, 'frame').capitalize()} analysed in {span(self._length_s)}"
         if self.work_s is not None and self.work_s > 1 / most_fps:
             return "cpu_busy", f"{taken}: the board took {span(self.work_s)} over one."
         return "not_sampled", f"{taken}, with {key} = {most_fps:g}."
@@ -141,17 +141,17 @@ class _Case:
         tally, frames, frame_s = self.tally, self._frames, self._length_s / self._frames
         stage, tracked, seen = _typical(tally), tally.frames[Stage.TRACKED], frames - tally.frames[Stage.OUT_OF_VIEW]
         if 0 < seen < _GLIMPSE_SHARE * frames and seen * frame_s < _GLIMPSE_S and stage >= Stage.PLAIN:
-            return "never_in_view", f"In view in only {seen} of {several(frames, 'frame')}."
+            return "never_in_view", f"In view in only {seen} of {counted(frames, 'frame')}."
         needed_s = min(_HELD_SHARE * self._length_s, _HELD_S.get(self.truth.kind, _LONGEST_HELD_S))
         longest = min(max(tally.by_identity.values(), default=0), tracked)
         if tracked * frame_s < needed_s and stage < Stage.TRACKED:
             return self._untracked(stage, seen)
         if tally.tallest_px < (least_px := tally.best[Stage.TRACKED].needed_px):
             small = f"at most {tally.tallest_px:.0f} px tall, where a rule needs {least_px:.0f}"
-            return "too_small", f"Tracked in {several(tracked, 'frame')}, but {small}."
+            return "too_small", f"Tracked in {counted(tracked, 'frame')}, but {small}."
         if self._was_cut_short:
             return "run_ended", f"Tracked for {span(tracked * frame_s)}, and then the run ended."
-        share = f"Tracked in {tracked:,} of {several(frames, 'frame')}"
+        share = f"Tracked in {tracked:,} of {counted(frames, 'frame')}"
         if longest * frame_s >= needed_s:
             rule = "is in behaviours.off" if self.truth.kind in self.post.node.behaviours.off else "did not fire"
             return "rule_not_met", f"{share}, up to {tally.tallest_px:.0f} px tall, but the rule {rule}."
@@ -169,15 +169,15 @@ class _Case:
         if stage == Stage.DETECTED:
             return (
                 "track_lost",
-                f"Detected in {found:,} of {several(seen, 'frame')}, but tracked in {tracked or 'none'}.",
+                f"Detected in {found:,} of {counted(seen, 'frame')}, but tracked in {tracked or 'none'}.",
             )
-        shown = f"Plain to see in {several(plain, 'frame')}, up to {tally.tallest_px:.0f} px tall"
+        shown = f"Plain to see in {counted(plain, 'frame')}, up to {tally.tallest_px:.0f} px tall"
         return "not_detected", f"{shown}, and detected in {found or 'none'}."
 
     def _of_thing(self) -> tuple[MissCause, str]:
         """One good look at an object could do, so its cause is the farthest stage that it ever reached."""
         stage = max(self.tally.frames)
-        frames = several(self.tally.frames[stage], "frame")
+        frames = counted(self.tally.frames[stage], "frame")
         if stage == Stage.TRACKED:
             return "not_confirmed", f"Named in {frames}, but not surely or often enough for an alert."
         if stage == Stage.DETECTED:
@@ -190,8 +190,8 @@ class _Case:
         if stage == Stage.OUT_OF_VIEW:
             east, north = (at - mount for at, mount in zip(self.truth.at, self.post.node.at, strict=False))
             where = f"{math.hypot(east, north):.0f} m away, at a pan of {math.degrees(math.atan2(east, north)):z.0f}°"
-            return "never_in_view", f"Outside all {several(self._frames, 'frame')}: it was {where}."
-        frames = f"{self.tally.frames[stage]:,} of {several(self._frames, 'frame')}"
+            return "never_in_view", f"Outside all {counted(self._frames, 'frame')}: it was {where}."
+        frames = f"{self.tally.frames[stage]:,} of {counted(self._frames, 'frame')}"
         return _UNSEEN[stage], f"In {frames}: {_failing(self.tally, stage)}."
 
 

@@ -10,9 +10,9 @@ from actors.messages import Alert
 from twin.scoring.causes import MissCause
 from twin.scoring.diagnosis import OUTAGES
 from twin.scoring.downtime import Downtime
+from twin.scoring.events import FalseTrack
 from twin.scoring.post import Post
-from twin.scoring.result import FalseTrack
-from twin.scoring.wording import several, span
+from twin.wording import counted, span
 
 _ANSWER_S = 3.0  # a packet that ended later than this before the run did may yet be answered
 
@@ -76,7 +76,7 @@ class Traffic:
         return "run_ended", f"The alert was raised {span(now_s - since_s)} before the run ended, and was on its way."
 
     def _loss(self, lost: list[tuple[float, float]], site: Downtime) -> tuple[MissCause, str]:
-        sent, margin_db = f"The alert was raised and {several(len(lost), 'packet')} sent", self._post.margin_db
+        sent, margin_db = f"The alert was raised and {counted(len(lost), 'packet')} sent", self._post.margin_db
         if margin_db is not None and margin_db < 0:
             return "out_of_radio_range", f"{sent}, on a link {-margin_db:.1f} dB too weak."
         down, jammed = (

@@ -14,10 +14,10 @@ from actors.objects.windows import Searched
 from twin.scoring.causes import group_of
 from twin.scoring.diagnosis import diagnose
 from twin.scoring.downtime import Downtime
+from twin.scoring.events import Delay, Event, ReceivedAlert
 from twin.scoring.evidence import EARLY_S, Evidence, Tally
 from twin.scoring.journeys import Journey, Traffic
 from twin.scoring.post import Post
-from twin.scoring.result import Delay, Event, ReceivedAlert
 from twin.scoring.sight import Stage
 from twin.scoring.tracing import Tracer
 from twin.scoring.truth import Truth

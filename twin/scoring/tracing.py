@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from actors.geometry import Box, View, overlap, wrap_deg
 from actors.messages import Alert, Tracks
+from twin.scoring.events import FalseTrack, Really
 from twin.scoring.evidence import SAME_BOX
 from twin.scoring.post import Post
-from twin.scoring.result import FalseTrack, Really
 from twin.scoring.truth import Truth
-from twin.scoring.wording import span
+from twin.wording import span
 from twin.world import World
 
 _STEP_S, _MOST_STEPS = 1.0, 60

@@ -18,7 +18,7 @@ from actors.messages import Alert, CalendarTime, Delivered, Queued, Tracks
 from benchmarks.chain import eventually
 from hardware.emulation import Emulation
 from hardware.radios.emulation import emulate_radio
-from tui import display
+from tui import run_display
 from tui.cli import app
 from twin.assembly.node import node_software
 from twin.devices.head import SimulatedHead
@@ -80,7 +80,7 @@ def test_a_real_camera_alone_is_fixed_and_its_alerts_are_listed_but_not_scored(s
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     assert [summary[key] for key in ("events", "false_alerts", "energy_wh", "render_s")] == [None] * 4
     assert result.scenario.nodes[0].patrol.kind == "fixed" and "With no head" in result.notes[0]
-    display.show_live(replace(result, waiting=[Alert("running", 1, (0, 0), 1, 1, 0)]), None)
+    run_display.show_live(replace(result, waiting=[Alert("running", 1, (0, 0), 1, 1, 0)]), None)
     shown = capsys.readouterr().out
     assert "1 alert from a real camera, not scored" in shown and "false" not in shown and "not acknowledged" in shown
 

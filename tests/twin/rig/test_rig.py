@@ -2,7 +2,7 @@
 
 import pytest
 
-from tui.display import show_run
+from tui.run_display import show_run
 from twin import Fault, InputError, Node, Nuisance, Person, Scenario, Simulation, run
 
 SMALL = {"width": 160, "height": 90}

@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 import pytest
 
 from tui import text
-from tui.display import show_run
+from tui.run_display import show_run
 from twin import InputError
 from twin.output.folder import to_json
 
