@@ -1,4 +1,4 @@
-"""Where a camera points, and which way each of its pixels looks.
+"""Angles, lines and boxes; where a camera points, and which way each of its pixels looks.
 
 Site coordinates are metres: x east, y north, z up. Pan is clockwise from north and tilt is positive up.
 Pixel coordinates start at the picture's top left corner, so the first pixel's centre is (0.5, 0.5).
@@ -7,7 +7,7 @@ Pixel coordinates start at the picture's top left corner, so the first pixel's c
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,15 +18,56 @@ Point: TypeAlias = tuple[float, float]
 Point3: TypeAlias = tuple[float, float, float]
 Box: TypeAlias = tuple[float, float, float, float]
 
+_Angles = TypeVar("_Angles", float, Floats)
 
-def wrap_deg(angle_deg: float) -> float:
+
+def wrap_deg(angle_deg: _Angles) -> _Angles:
     """The same direction, from -180 up to 180."""
     return (angle_deg + 180) % 360 - 180
 
 
+def bearing_deg(east: float, north: float) -> float:
+    """Clockwise from north, from -180 to 180."""
+    return math.degrees(math.atan2(east, north))
+
+
+def angle_between_deg(one: Point, other: Point) -> float:
+    """Two directions on the ground, from 0 to 180."""
+    return abs(wrap_deg(math.degrees(math.atan2(*one) - math.atan2(*other))))
+
+
+def crossing(start: Point, end: Point, a: Point, b: Point) -> int:
+    """1 if a step crosses the stretch from `a` to `b` towards its left, -1 if towards its right, and else 0.
+
+    A point on a line counts as to its right, so a step through a corner of a bent line crosses it only once.
+    """
+    if _is_left(start, end, a) == _is_left(start, end, b):
+        return 0
+    return _is_left(a, b, end) - _is_left(a, b, start)
+
+
+def _is_left(a: Point, b: Point, point: Point) -> bool:
+    return (b[0] - a[0]) * (point[1] - a[1]) > (b[1] - a[1]) * (point[0] - a[0])
+
+
+def stations_m(line: ArrayLike) -> Floats:
+    """How far along a line each of its points is."""
+    return np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
+
+
+def points_along(line: ArrayLike, along_m: ArrayLike) -> Floats:
+    """The points at these distances along a line."""
+    stations = stations_m(line)
+    return np.column_stack([np.interp(np.asarray(along_m, float), stations, axis) for axis in np.transpose(line)])
+
+
+def shared_area(a: Box, b: Box) -> float:
+    return max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+
+
 def overlap(a: Box, b: Box) -> float:
     """Intersection over union."""
-    both = max(min(a[2], b[2]) - max(a[0], b[0]), 0) * max(min(a[3], b[3]) - max(a[1], b[1]), 0)
+    both = shared_area(a, b)
     return both / ((a[2] - a[0]) * (a[3] - a[1]) + (b[2] - b[0]) * (b[3] - b[1]) - both + 1e-9)
 
 
@@ -37,6 +78,11 @@ class Pose:
     pan_deg: float = 0.0
     tilt_deg: float = 0.0
     zoom: float = 1.0
+
+
+def pose_towards(east: float, north: float, up: float) -> Pose:
+    """The one that centres this direction."""
+    return Pose(bearing_deg(east, north), math.degrees(math.atan2(up, math.hypot(east, north))))
 
 
 @dataclass(frozen=True)
@@ -64,6 +110,15 @@ class View:
                 [sin_pan * cos_tilt, cos_pan * cos_tilt, sin_tilt],
             ]
         )
+
+    def half_angles_deg(self, zoom: float = 1.0) -> tuple[float, float]:
+        """From the middle of the picture to its side and to its top, after zooming in by so much more."""
+        focal_px = self.focal_px * zoom
+        return math.degrees(math.atan2(self.width / 2, focal_px)), math.degrees(math.atan2(self.height / 2, focal_px))
+
+    def widths_from(self, other: "View") -> float:
+        """How far apart the two are aimed, in widths of this picture."""
+        return math.dist(self.axes[2], other.axes[2]) * self.focal_px / self.width
 
     def rays(self, pixels: ArrayLike) -> Floats:
         """The direction that each (x, y) looks in, scaled to advance one metre along the optical axis."""

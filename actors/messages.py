@@ -7,6 +7,7 @@ from typing import ClassVar, Literal, TypeAlias
 from actors.actor import Message
 from actors.arrays import Boxes
 from actors.geometry import Box, Point, Pose, View
+from actors.schedule import later
 from actors.tracking.mount import Sight, Sightlines
 
 
@@ -17,6 +18,11 @@ class CalendarTime(Message):
     moment: datetime
     at_s: float = 0.0
     """When it was that moment, on the clock that frames are stamped by."""
+
+
+def moment_at(calendar: CalendarTime | None, time_s: float) -> datetime | None:
+    """The date and time then, if any has been told."""
+    return later(calendar.moment, time_s - calendar.at_s) if calendar else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -136,6 +142,13 @@ class Trouble(Message):
     time_s: float
     over: bool = False
     measurement: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class GivenUp(Message):
+    """So many alerts and troubles were dropped unread, while the actor waited for a store that had failed."""
+
+    count: int
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 """Areas and tripwires that the user draws, and their geometry."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from actors.geometry import Point
+from actors.geometry import Point, crossing
 from actors.schedule import Schedule
 from actors.settings import Name, Place, Seconds, Settings
 
@@ -80,14 +80,6 @@ class Zone(Settings):
 
     def is_crossed(self, start: Point, end: Point) -> bool:
         """Whether a straight step goes over the line in a direction that counts."""
-        leftwards = sum(self._crossings(start, end)) * (-1 if self.units == "px" else 1)  # a picture's y runs down
+        leftwards = sum(crossing(start, end, a, b) for a, b in pairwise(self.outline))
+        leftwards *= -1 if self.units == "px" else 1  # a picture's y runs down
         return {"both": leftwards != 0, "left": leftwards > 0, "right": leftwards < 0}[self.towards]
-
-    def _crossings(self, start: Point, end: Point) -> Iterator[int]:
-        for a, b in pairwise(self.outline):
-            if _is_left(start, end, a) != _is_left(start, end, b):
-                yield _is_left(a, b, end) - _is_left(a, b, start)
-
-
-def _is_left(a: Point, b: Point, point: Point) -> bool:
-    return (b[0] - a[0]) * (point[1] - a[1]) > (b[1] - a[1]) * (point[0] - a[0])

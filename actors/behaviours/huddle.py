@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from actors.behaviours.trail import Motion, Trail
-from actors.geometry import Point, wrap_deg
+from actors.geometry import Point, angle_between_deg
 from actors.messages import Track
 
 HUDDLE_M = 2.2  # the radius of a group that stands together
@@ -66,7 +66,7 @@ def passing_courses(trails: Iterable[Trail], middle: Point, since_s: float) -> l
 
 
 def same_way(one: Point, other: Point) -> bool:
-    return abs(wrap_deg(math.degrees(math.atan2(*one) - math.atan2(*other)))) < _OTHER_WAY_DEG
+    return angle_between_deg(one, other) < _OTHER_WAY_DEG
 
 
 def is_clear(trail: Trail, since_s: float) -> bool:

@@ -8,8 +8,9 @@ from pydantic import BaseModel, ConfigDict
 
 from actors.link.news import Mode
 from actors.messages import Alert, Trouble, TroubleKind
+from actors.ports import HISTORY
 
-LOG, STATUS = "log/", "status/"
+LOG, STATUS = HISTORY, "status/"
 
 
 class _Stored(BaseModel):

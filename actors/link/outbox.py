@@ -72,6 +72,11 @@ class Pending:
             self._batch.tell(Withdrawn(serial, "outbox_full"))
         self._account(now_s)
 
+    def count_lost(self, now_s: float, count: int) -> None:
+        """These never reached the outbox, and are reported with those that it gave up."""
+        self._given_up, self._overflowed = self._given_up + count, True
+        self._account(now_s)
+
     def acknowledge(self, now_s: float, serials: Collection[int], rssi_dbm: float | None) -> None:
         for serial in serials:
             if serial in self._entries:

@@ -9,6 +9,7 @@ _LATE_S = 2.0  # an answer that is later still is too stale to tell the time
 _LONGEST_BACKOFF_S = 300.0
 _WAKING_S = 0.25  # lets the first reading of the gauges arrive
 _LEAST_POLL_S = 60.0
+_BAND_SHARE, _CHANNEL_SHARE = 0.25, 0.1  # the most that early heartbeats take: of one node's airtime, and of all time
 
 
 class Pacing:
@@ -20,6 +21,7 @@ class Pacing:
         self._exchange_s = 2 * (self.airtime_s + PAUSE_S)
         self.free_s = self.retry_s = self.beat_s = self._sent_s = 0.0
         self._tries = 0
+        self._call_gap_s = _LEAST_POLL_S
 
     def boot(self, now_s: float, *, first: bool) -> None:
         """A new site's nodes take turns, at a tenth of the channel's time. Later boots must not keep a sleeper up."""
@@ -49,10 +51,16 @@ class Pacing:
     def start_afresh(self) -> None:
         self.retry_s, self._tries = self.free_s, 0
 
-    def next_beat(self, now_s: float) -> None:
-        self.beat_s = now_s + self._book.heartbeat_s * self._rng.uniform(0.9, 1)
+    def next_beat(self, now_s: float, *, in_touch: bool, tries: int) -> None:
+        """A node that has had no answer since it booted calls again sooner: its gateway may only now be starting."""
+        gap_s = self._book.heartbeat_s
+        if not in_touch:
+            share = min(_BAND_SHARE * self._book.band.duty_cycle, _CHANNEL_SHARE / self._nodes)
+            gap_s = min(max(self._call_gap_s, tries * self.airtime_s / share), gap_s)
+            self._call_gap_s = min(2 * self._call_gap_s, _LONGEST_BACKOFF_S)
+        self.beat_s = now_s + gap_s * self._rng.uniform(0.9, 1)
 
     def poll(self) -> None:
-        """Bring the heartbeat forward, as far as a quarter of the band's airtime allows."""
-        gap_s = max(_LEAST_POLL_S, 4 * self.airtime_s / self._book.band.duty_cycle)
+        """Bring the heartbeat forward, as far as the band's airtime allows."""
+        gap_s = max(_LEAST_POLL_S, self.airtime_s / _BAND_SHARE / self._book.band.duty_cycle)
         self.beat_s = min(self.beat_s, self._sent_s + gap_s)

@@ -10,8 +10,7 @@ from actors.link.bodies import Beat, Item
 from actors.link.ledger import STATUS, Record, Status, log_key, statuses
 from actors.link.news import Heartbeat, Order
 from actors.link.packet import Codebook, new_id
-from actors.messages import Alert, CalendarTime, Delivered, Reported, Trouble, TroubleKind
-from actors.schedule import later
+from actors.messages import Alert, CalendarTime, Delivered, Reported, Trouble, TroubleKind, moment_at
 
 SILENT_AFTER_HEARTBEATS = 2.5  # one heartbeat may be lost with all its retries
 
@@ -33,7 +32,7 @@ class Register:
         self._heard_s = dict.fromkeys(self._status, now_s)
 
     def moment(self, time_s: float) -> datetime | None:
-        return later(self._calendar.moment, time_s - self._calendar.at_s) if self._calendar else None
+        return moment_at(self._calendar, time_s)
 
     def set_calendar(self, calendar: CalendarTime) -> None:
         self._calendar = calendar

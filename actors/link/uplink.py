@@ -1,6 +1,5 @@
 """The node's end of the link: stores each alert, and sends it until the gateway acknowledges it."""
 
-import json
 import math
 import random
 from collections.abc import Mapping, Sequence
@@ -14,10 +13,11 @@ from actors.link.budget import AirtimeBudget
 from actors.link.news import HeldBack, Sent
 from actors.link.outbox import Pending
 from actors.link.pacing import Pacing
-from actors.link.packet import Codebook, Form, envelope, new_id
-from actors.messages import Alert, CalendarTime, Outbox, Received, Transmitted, Trouble, Vitals
+from actors.link.packet import Codebook, Form
+from actors.link.session import HELLO_EVERY, Session
+from actors.messages import Alert, CalendarTime, GivenUp, Outbox, Received, Transmitted, Trouble, Vitals
 
-_BEAT_TRIES = 4  # and of so many packets without an answer, one is a hello, in case the gateway has lost its store
+_BEAT_TRIES = HELLO_EVERY  # so that one of them is a hello
 _FIRST_BEAT_SHARE, _BEAT_SHARE = 0.9, 0.5  # of the hour's airtime: the rest is kept for alerts
 _CHECKPOINT_S = (2.0, 600.0)
 
@@ -53,9 +53,8 @@ class UplinkActor:
         self._batch, self._budget, self._rng = Batch(), AirtimeBudget(book.band), random.Random(0)
         self._pending = Pending(self._batch, policy.urgent, policy.outbox)
         self._pacing = Pacing(book, policy.nodes, self._rng)
-        self._life = self._session = b""
-        self._counter = self._turn = self._unanswered = self._beat_tries = 0
-        self._awaited: Form | None = None
+        self._session = Session(book, entropy)
+        self._turn = self._beat_tries = 0
         self._carried: list[int] = []
         self._on_air = self._acknowledged = False
         self._beat_owed = True
@@ -72,7 +71,7 @@ class UplinkActor:
                 if not self._pacing.is_timely(now_s):  # a failing store held the packet up, so it counts from now
                     self._budget.spend(now_s, self._pacing.airtime_s)
                     self._store_budget(now_s)
-                if self._awaited:
+                if self._session.awaited:
                     self._pacing.sent(now_s)
             case Received(packet, rssi_dbm):
                 if not self._take_answer(now_s, packet, rssi_dbm):
@@ -83,6 +82,8 @@ class UplinkActor:
             case Alert() | Trouble():
                 self._pending.add(now_s, message)
                 self._pacing.start_afresh()
+            case GivenUp(count):
+                self._pending.count_lost(now_s, count)
             case CalendarTime(moment, at_s):
                 self._set_calendar(now_s, moment.timestamp() - at_s)
             case Boot(stored):
@@ -98,15 +99,12 @@ class UplinkActor:
 
     def _boot(self, now_s: float, stored: Mapping[str, str]) -> None:
         self._batch.boot(stored)
-        self._booted_s, self._life = now_s, new_id(self._entropy)
-        if "session" in stored:
-            life, session, fingerprint, self._counter = json.loads(stored["session"])
-            self._life = bytes.fromhex(life)
-            self._session = bytes.fromhex(session) if fingerprint == self._book.fingerprint else b""
-        self._rng.seed(self._entropy + self._counter.to_bytes(4))
+        self._booted_s = now_s
+        self._session.restore(stored.get("session"))
+        self._rng.seed(self._entropy + self._session.counter.to_bytes(4))
         self._budget.restore(now_s, stored.get(self._budget.key))
         self._pending.restore(now_s, stored)
-        self._pacing.boot(now_s, first=not self._counter)
+        self._pacing.boot(now_s, first=not self._session.counter)
 
     def _set_calendar(self, now_s: float, unix_at_zero_s: float) -> None:
         if self._budget.set_calendar(unix_at_zero_s):
@@ -145,23 +143,19 @@ class UplinkActor:
 
     def _send(self, now_s: float, items: Sequence[bodies.Item]) -> None:
         book, pending = self._book, self._pending
-        self._counter, self._unanswered, self._carried = self._counter + 1, self._unanswered + 1, []
+        self._carried = []
         self._beat_tries = 0 if items else self._beat_tries + 1
-        form, self._awaited, session = Form.REPORT, Form.ACK, self._session
-        if not session or self._unanswered % _BEAT_TRIES == 0:
-            form, self._awaited, session = Form.HELLO, Form.WELCOME, self._life
+        if self._session.needs_hello:
             body = bodies.pack_hello(book.fingerprint, pressing=bool(pending))
         elif items and (self._acknowledged or not pending.lacks_calendar):
             body, self._carried = bodies.pack_items(book, items, now_s), [item.serial for item in items]
         else:
             armed = now_s >= self._quiet_until_s
             body = bodies.pack_beat(bodies.Beat(pending.floor, armed, len(pending), self._vitals))
-        packet = book.seal(form, self._life, session, self._counter, body)
+        packet = self._session.seal(body)
         self._budget.spend(now_s, airtime_s := book.modulation.packet_s(len(packet)))
         self._store_budget(now_s)
-        self._batch.changes["session"] = json.dumps(
-            [self._life.hex(), self._session.hex(), book.fingerprint, self._counter]
-        )
+        self._batch.changes["session"] = self._session.dump()
         self._pacing.sending(now_s)
         self._on_air = True
         self._batch.tell(Sent(tuple(self._carried), airtime_s))
@@ -171,18 +165,13 @@ class UplinkActor:
         self._batch.changes[self._budget.key] = self._budget.dump(now_s)
 
     def _take_answer(self, now_s: float, packet: bytes, rssi_dbm: float | None) -> bool:
-        """Only the answer to the last packet opens, and only once."""
-        heard = envelope(packet)
-        if not heard or (heard.form, heard.number) != (self._awaited, self._book.number):
+        form, old_name = self._session.awaited, self._session.name
+        if (body := self._session.open(packet)) is None:
             return False
-        session = heard.clear or self._session
-        if (body := self._book.open(heard, self._life, session, self._counter)) is None:
-            return False
-        self._awaited, self._unanswered = None, 0
         self._pacing.answered(now_s)
-        if heard.form == Form.WELCOME:
-            if session != self._session:  # the next packet stores it
-                self._session, self._beat_tries, self._beat_owed = session, 0, True
+        if form == Form.WELCOME:
+            if self._session.name != old_name:  # the next packet stores it
+                self._beat_tries, self._beat_owed = 0, True
                 self._pacing.beat_s = now_s
             return True
         self._acknowledged = True
@@ -202,7 +191,7 @@ class UplinkActor:
 
     def _end_beat(self, now_s: float) -> None:
         self._beat_owed, self._beat_tries = False, 0
-        self._pacing.next_beat(now_s)
+        self._pacing.next_beat(now_s, in_touch=self._acknowledged, tries=_BEAT_TRIES)
 
     def _obey(self, now_s: float, quiet_s: float) -> None:
         self._quiet_until_s = now_s + quiet_s

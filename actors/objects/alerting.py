@@ -1,19 +1,19 @@
 """The actor that raises one alert for each object sighted."""
 
 import json
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from actors.actor import Boot, Effect, Message, Send, SetTimer, Write
 from actors.behaviours.zones import is_ignored
-from actors.geometry import Box
-from actors.messages import Alert, CalendarTime, Frame, Track, Tracks
+from actors.geometry import Box, bearing_deg
+from actors.messages import Alert, CalendarTime, Frame, Track, Tracks, moment_at
 from actors.objects.patch import Patch
 from actors.objects.sightings import SAME_PLACE, Sighting, Sightings
 from actors.objects.windows import Searched
-from actors.schedule import Location, later
+from actors.schedule import Location
+from actors.tracking.ground import feet_range_m
 from actors.tracking.mount import Calibration
 from actors.zone import Zone
 
@@ -69,18 +69,16 @@ class SightingActor:
 
     def _raise(self, sighting: Sighting, frame: Frame) -> Alert | None:
         """In an ignored zone it stays unconfirmed, and so is alerted if it is still there when the zone's hours end."""
-        view, told = frame.view, self._calendar
+        view = frame.view
         x, y = view.project(sighting.patch.towards)[0].tolist()
         half_px = _HALF_HEIGHT * sighting.patch.side_rad * view.focal_px
         box = x - half_px, y - half_px, x + half_px, y + half_px
         sight = self._calibration.sightlines(view, ()).sight(box)
-        at = sight.at(sight.eye[2] / max(sight.feet_slope, sight.eye[2] / _FARTHEST_M))
-        moment = later(told.moment, frame.taken_s - told.at_s) if told else None
+        at, moment = sight.at(feet_range_m(sight, _FARTHEST_M)), moment_at(self._calendar, frame.taken_s)
         if is_ignored(self._ignored, Track(0, at, box=box), moment, self._location):
             return None
         sighting.confirmed = True
-        bearing_deg = math.degrees(math.atan2(*sight.bearing)) % 360
-        return Alert(sighting.kind, frame.taken_s, at, 1, sighting.probability, bearing_deg)
+        return Alert(sighting.kind, frame.taken_s, at, 1, sighting.probability, bearing_deg(*sight.bearing) % 360)
 
     def _confirmed(self) -> list[_Stored]:
         return [_Stored(each.kind, each.patch, each.light) for each in self._sightings.all if each.confirmed]

@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 import cv2
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from actors.arrays import Image
 from actors.errors import InputError
@@ -78,7 +78,9 @@ class Classifier:
         rows = np.empty((len(windows), CLASS_COUNT), np.float32)
         for row, window in zip(rows, windows, strict=True):
             scores = self._scores(self._graph.run(self._tensor(crop(image, np.array(window, np.float32), self._size))))
-            row[:] = (softmax(scores) if self._gives_logits else scores)[-CLASS_COUNT:]  # the background comes first
+            row[:] = (scipy.special.softmax(scores) if self._gives_logits else scores)[
+                -CLASS_COUNT:
+            ]  # the background comes first
         if self._gives_bytes:
             rows /= 256
         return rows

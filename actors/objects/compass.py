@@ -9,7 +9,7 @@ import numpy as np
 from cv2.typing import MatLike
 
 from actors.arrays import Floats, Image
-from actors.geometry import Box, Pose, View, wrap_deg
+from actors.geometry import Box, Pose, View, pose_towards, wrap_deg
 
 # All assumed.
 _PIXELS = 400 * 225
@@ -103,9 +103,10 @@ class Compass:
             # A pan with a wrongly given lens looks like a little zoom, which must not add up.
             if abs(math.log(zoom / old.view.pose.zoom)) > _LEAST_ZOOM:
                 view = replace(view, pose=replace(view.pose, zoom=zoom))
-            (pan_deg, tilt_deg), pose = _aim_deg(wanted) - _aim_deg(_unit(view.rays(here))), view.pose
-            tilt_deg = min(max(pose.tilt_deg + tilt_deg, -90), 90)
-            view = replace(view, pose=Pose(wrap_deg(pose.pan_deg + float(pan_deg)), float(tilt_deg), pose.zoom))
+            goal, now = (pose_towards(*rays.mean(axis=0).tolist()) for rays in (wanted, _unit(view.rays(here))))
+            pan_deg = wrap_deg(view.pose.pan_deg + (goal.pan_deg - now.pan_deg))
+            tilt_deg = min(max(view.pose.tilt_deg + (goal.tilt_deg - now.tilt_deg), -90.0), 90.0)
+            view = replace(view, pose=Pose(pan_deg, tilt_deg, view.pose.zoom))
         # A homography can fit chance matches, such as the windows of two blocks of flats. A turn of the head cannot.
         misfit = np.linalg.norm(_unit(view.rays(here)) - wanted, axis=1).mean() / _spread(wanted)
         is_look_alike = guess and _apart(view, guess) > 1 and _spread(here) < _BROAD * view.width
@@ -118,7 +119,7 @@ def _shrink(view: View) -> float:
 
 def _apart(a: View, b: View) -> float:
     """In widths of the picture."""
-    return math.dist(a.axes[2], b.axes[2]) * a.focal_px / a.width + abs(math.log(a.pose.zoom / b.pose.zoom)) / 2
+    return a.widths_from(b) + abs(math.log(a.pose.zoom / b.pose.zoom)) / 2
 
 
 def _unit(rays: Floats) -> Floats:
@@ -127,8 +128,3 @@ def _unit(rays: Floats) -> Floats:
 
 def _spread(rays: Floats) -> float:
     return math.sqrt(rays.var(axis=0).sum()) + 1e-9
-
-
-def _aim_deg(rays: Floats) -> Floats:
-    east, north, up = rays.mean(axis=0)
-    return np.degrees([math.atan2(east, north), math.atan2(up, math.hypot(east, north))])

@@ -1,6 +1,5 @@
 """The default sampler: windows go where the panorama has changed, to earlier finds, and where none has been."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -106,7 +105,7 @@ def _next_view(view: View, last: Pose | None) -> View | None:
 
 def _is_hurried(view: View, coming: View | None) -> bool:
     """Whether frames are so far apart that a poor window here costs a better one in the next."""
-    return coming is not None and math.dist(view.axes[2], coming.axes[2]) * view.focal_px > view.width / 3
+    return coming is not None and view.widths_from(coming) > 1 / 3
 
 
 def _urgency(window: Box, look: Look, coming: View | None) -> float:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import ndtr, ndtri, softmax
+import scipy
 
 from actors.arrays import Floats
 from actors.geometry import Box
@@ -56,7 +56,8 @@ class Mixture:
                 kept.append(_Active(each.patch, each.log_weight + math.log(self._alpha)))
                 means.append(((box[0] + box[2]) / 2, (box[1] + box[3]) / 2, box[2] - box[0]))
         self._active = kept
-        return np.reshape(means, (-1, 3)), softmax([each.log_weight for each in kept]) if kept else np.zeros(0)
+        shares = scipy.special.softmax([each.log_weight for each in kept]) if kept else np.zeros(0)
+        return np.reshape(means, (-1, 3)), shares
 
     def windows(self, look: Look) -> list[Box]:
         """Eq. 6."""
@@ -67,8 +68,8 @@ class Mixture:
             near = look.rng.random(look.count) >= self._q
             mean = means[look.rng.choice(len(means), np.count_nonzero(near), p=shares)]
             deviation = self._sigma * mean[:, 2:]
-            quantile = look.rng.uniform(ndtr((low - mean) / deviation), ndtr((high - mean) / deviation))
-            draws[near] = mean + deviation * ndtri(quantile)
+            least, most = (scipy.special.ndtr((edge - mean) / deviation) for edge in (low, high))
+            draws[near] = mean + deviation * scipy.special.ndtri(look.rng.uniform(least, most))
         return [square(*draw) for draw in draws.tolist()]
 
     def learn(self, look: Look, verdict: Verdict) -> None:

@@ -46,7 +46,7 @@ class Panorama:
 
     def keep(self, picture: Image, view: View) -> None:
         last = self._kept[-1].view if self._kept else None
-        if self._latest and not (last and _overlaps(last, view) and _widths_apart(last, view) < _STRIDE):
+        if self._latest and not (last and _overlaps(last, view) and last.widths_from(view) < _STRIDE):
             self._file(self._latest)
         self._latest = _Kept(picture, view, np.ones(math.prod(_GRID), bool))
 
@@ -57,13 +57,9 @@ class Panorama:
         self._kept = [*(old for old in self._kept if old.newest.any()), new][-_MOST_KEPT:]
 
 
-def _widths_apart(a: View, b: View) -> float:
-    return math.dist(a.axes[2], b.axes[2]) * a.focal_px / a.width
-
-
 def _overlaps(a: View, b: View) -> bool:
     alike = (a.width, a.height) == (b.width, b.height) and 1 / _ZOOM_RATIO < a.pose.zoom / b.pose.zoom < _ZOOM_RATIO
-    return alike and _widths_apart(a, b) < math.hypot(1, a.height / a.width)
+    return alike and a.widths_from(b) < math.hypot(1, a.height / a.width)
 
 
 def _shows(view: View, rays: Floats) -> NDArray[np.bool_]:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple, TypeAlias
 
 import cv2
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_edt
 
 from actors.arrays import Floats, Image
 from actors.geometry import View
@@ -133,7 +133,7 @@ def relit(old: Plane, new: Plane, shared: Plane) -> Plane:
     if np.count_nonzero(whole) < _FEWEST_POINTS:
         return old
     colours = _colour_map(before[whole][::2] / LEVELS, after[whole][::2] / LEVELS) * (1, 1, 1, LEVELS)
-    rows, columns = distance_transform_edt(~whole, return_distances=False, return_indices=True)
+    rows, columns = scipy.ndimage.distance_transform_edt(~whole, return_distances=False, return_indices=True)
     gain = (after - cv2.transform(before, colours))[rows, columns]
     local = cv2.medianBlur((gain + 128.5).clip(0, 255).astype(np.uint8), _LIGHT_SPAN)
     return np.asarray(cv2.addWeighted(cv2.transform(old, colours), 1, cv2.resize(local, (width, height)), 1, -128))

@@ -18,6 +18,7 @@ _MISS_GAP_S = 5.0  # closer looks count as one, since whatever hid it may not ha
 _DOUBT_S = 600.0  # an unconfirmed hit is forgotten after this
 _FOLLOW_S, _FOLLOW_SIDES = 1.5, 4.0  # a hit this soon after another and this near may be the same thing, running
 _MOST = 200
+_MOST_FRAMINGS = 100  # of one sighting: in an ignored zone it is hit for months, and never confirmed
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +45,7 @@ class Sighting:
         """The same pixels would give the same mistake again, so only another framing is more evidence."""
         if not self.confirmed and not any(patch.frames_like(other, 0.15) for other in self.counted):
             self.evidence += weight
-            self.counted.append(patch)
+            self.counted = [*self.counted[1 - _MOST_FRAMINGS :], patch]
 
 
 class Sightings:

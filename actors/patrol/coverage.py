@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
-from actors.geometry import Pose, wrap_deg
+from actors.geometry import Pose, points_along, stations_m, wrap_deg
 from actors.patrol.gimbal import LEAST_SIZE, Gimbal, is_at, onto_arc
 from actors.tracking.mount import STATURE_M
 from actors.zone import Zone
@@ -67,7 +67,7 @@ class Coverage:
 
     def shown_by(self, pose: Pose, turn_deg: float = 0.0) -> NDArray[np.bool_]:
         """What a view shows, or all the views of a turn that ends with it."""
-        off_deg = np.abs((self._bearings_deg - pose.pan_deg + turn_deg / 2 + 180) % 360 - 180)
+        off_deg = np.abs(wrap_deg(self._bearings_deg - pose.pan_deg + turn_deg / 2))
         on_ring = (
             abs(pose.tilt_deg - self.ring.tilt_deg)
             <= _RING_TILT_SHARE * self._gimbal.half_angles_deg(self.ring.zoom)[1]
@@ -136,9 +136,9 @@ class Coverage:
 
     def _aimed_at(self, east_m: float, north_m: float) -> Pose:
         gimbal = self._gimbal
-        pan_deg, tilt_deg = gimbal.direction_deg((gimbal.eye[0] + east_m, gimbal.eye[1] + north_m, STATURE_M / 2))
+        aim = gimbal.towards((gimbal.eye[0] + east_m, gimbal.eye[1] + north_m), STATURE_M / 2)
         zoom = _GOOD_SIZE / float(gimbal.size_at(math.hypot(east_m, north_m)))
-        return gimbal.reachable(Pose(onto_arc(pan_deg, self.arc_deg), tilt_deg, zoom))
+        return gimbal.reachable(Pose(onto_arc(aim.pan_deg, self.arc_deg), aim.tilt_deg, zoom))
 
     def _holds(self, pose: Pose, offsets: Floats) -> NDArray[np.bool_]:
         """Whether someone at each place would be wholly in this view, and large enough."""
@@ -153,8 +153,6 @@ class Coverage:
 def _samples(zone: Zone) -> Floats:
     """Points along a zone's outline, and over its inside."""
     outline = np.array(zone.outline)
-    stations_m = np.concatenate([[0], np.hypot(*np.diff(outline, axis=0).T).cumsum()])
-    along_m = np.linspace(0, stations_m[-1], _SAMPLES_ACROSS**2)
-    edge = np.column_stack([np.interp(along_m, stations_m, axis) for axis in outline.T])
+    edge = points_along(outline, np.linspace(0, stations_m(outline)[-1], _SAMPLES_ACROSS**2))
     xs, ys = np.linspace(outline.min(axis=0), outline.max(axis=0), _SAMPLES_ACROSS).T.tolist()
     return np.vstack([edge, *((x, y) for x in xs for y in ys if zone.depth((x, y)) > 0)])

@@ -4,23 +4,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actors.geometry import Point
+from actors.geometry import Point, crossing
 
 
 class Fences:
-    """Straight spans, with the gates left out. Points are complex numbers inside."""
+    """Straight spans, with the gates left out."""
 
     def __init__(self, spans: Sequence[tuple[Point, Point]]) -> None:
+        spans = [(a, b) for a, b in spans if a != b]
+        self._spans = [(*sorted((a[0], b[0])), *sorted((a[1], b[1])), a, b) for a, b in spans]
         self._starts, ends = (np.reshape(spans, (-1, 2, 2)) @ np.array([1, 1j])).T
         self._runs = ends - self._starts
 
     def distance_m(self, point: Point) -> float:
+        """As complex numbers, a division puts the point in a span's own frame, where that runs from 0 to 1."""
         offsets = complex(*point) - self._starts
         return float(np.abs(offsets - (offsets / self._runs).real.clip(0, 1) * self._runs).min(initial=np.inf))
 
     def is_crossed(self, start: Point, end: Point) -> bool:
-        """In a span's own frame it runs from 0 to 1 along the real axis."""
-        a, b = ((complex(*point) - self._starts) / self._runs for point in (start, end))
-        a, b = (point[a.imag * b.imag < 0] for point in (a, b))
-        along = a.real + (b.real - a.real) * a.imag / (a.imag - b.imag)
-        return bool(((along >= 0) & (along <= 1)).any())
+        (least_x, most_x), (least_y, most_y) = sorted((start[0], end[0])), sorted((start[1], end[1]))
+        return any(
+            crossing(start, end, a, b)
+            for west, east, south, north, a, b in self._spans
+            if west <= most_x and least_x <= east and south <= most_y and least_y <= north
+        )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from actors.geometry import Pose, wrap_deg
+from actors.geometry import Pose, bearing_deg, wrap_deg
 from actors.patrol.gimbal import LEAST_SIZE, Gimbal
 from actors.patrol.suspects import Suspect
 
@@ -55,8 +55,8 @@ class Framing:
         pan_deg = (left_deg + right_deg) / 2
         if abs(wrap_deg(pan_deg - present.pan_deg)) <= self.dead_zone * (across_deg - (right_deg - left_deg) / 2):
             pan_deg = present.pan_deg
-        top_deg = max(gimbal.direction_deg((*place, _HEADROOM_M))[1] for place in places)
-        bottom_deg = min(gimbal.direction_deg((*place, _FOOTROOM_M))[1] for place in places)
+        top_deg = max(gimbal.towards(place, _HEADROOM_M).tilt_deg for place in places)
+        bottom_deg = min(gimbal.towards(place, _FOOTROOM_M).tilt_deg for place in places)
         tilt_deg = (top_deg + bottom_deg) / 2
         slack_deg = max(up_deg - (top_deg - bottom_deg) / 2, self.dead_zone * up_deg / 2)
         if abs(tilt_deg - present.tilt_deg) <= slack_deg:
@@ -66,9 +66,10 @@ class Framing:
         return gimbal.reachable(Pose(pan_deg, tilt_deg, zoom))
 
     def _bearing_deg(self, suspect: Suspect, time_s: float) -> float:
-        return self.gimbal.direction_deg((*suspect.place(time_s), 0))[0]
+        (x, y), eye = suspect.place(time_s), self.gimbal.eye
+        return bearing_deg(x - eye[0], y - eye[1])
 
     def _sides_deg(self, suspects: Sequence[Suspect], time_s: float) -> tuple[float, float]:
         bearings_deg = [self._bearing_deg(suspect, time_s) for suspect in suspects]
-        offs_deg = [wrap_deg(bearing_deg - bearings_deg[0]) for bearing_deg in bearings_deg]
+        offs_deg = [wrap_deg(each_deg - bearings_deg[0]) for each_deg in bearings_deg]
         return bearings_deg[0] + min(offs_deg), bearings_deg[0] + max(offs_deg)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from actors.arrays import Floats
-from actors.geometry import Point3, Pose, View, wrap_deg
+from actors.geometry import Point, Point3, Pose, View, pose_towards, wrap_deg
 from actors.tracking.mount import STATURE_M
 
 LEAST_SIZE = 25 / 640  # a person's height, as a share of the picture's width, that the built-in detector needs
@@ -35,9 +35,7 @@ class Gimbal:
 
     def half_angles_deg(self, zoom: float) -> tuple[float, float]:
         """From the middle of the picture to its side, and to its top."""
-        focal_px = self.lens.focal_px * zoom
-        across, up = (math.degrees(math.atan2(side / 2, focal_px)) for side in (self.lens.width, self.lens.height))
-        return across, up
+        return self.lens.half_angles_deg(zoom)
 
     def size_at(self, ranges_m: Floats | float) -> Floats:
         """How tall a person is at zoom 1, as a share of the picture's width."""
@@ -46,10 +44,10 @@ class Gimbal:
         sizes: Floats = STATURE_M * upright / distances_m * self._focal_widths
         return sizes
 
-    def direction_deg(self, point: Point3) -> tuple[float, float]:
-        """The pan and tilt that centre a point."""
-        east, north, up = (point[axis] - self.eye[axis] for axis in range(3))
-        return math.degrees(math.atan2(east, north)), math.degrees(math.atan2(up, math.hypot(east, north)))
+    def towards(self, place: Point, height_m: float) -> Pose:
+        """The pose that centres a point, at zoom 1."""
+        x, y, z = self.eye
+        return pose_towards(place[0] - x, place[1] - y, height_m - z)
 
     def watching_tilt_deg(self, zoom: float) -> float:
         """The steepest tilt that still shows a climber's head, out to where people grow too small."""

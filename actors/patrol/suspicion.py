@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from actors.behaviours.huddle import is_standing
 from actors.behaviours.trail import CLEAR_SCORE, Motion, Trail
-from actors.geometry import Point, wrap_deg
+from actors.geometry import Point, angle_between_deg
 from actors.patrol.fences import Fences
 from actors.tracking.ground import apparent_stature_m
 from actors.zone import Zone
@@ -167,8 +167,8 @@ def _bends(case: Case) -> bool:
     if span_s < _BEND_S[0] or not start < middle < stop - 1:
         return False
     first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
-    bend_deg = wrap_deg(math.degrees(math.atan2(*second.velocity) - math.atan2(*first.velocity)))
-    return min(first.speed_m_s, second.speed_m_s) >= _STROLL_M_S and abs(bend_deg) >= _BEND_DEG
+    bend_deg = angle_between_deg(second.velocity, first.velocity)
+    return min(first.speed_m_s, second.speed_m_s) >= _STROLL_M_S and bend_deg >= _BEND_DEG
 
 
 def _wanders(case: Case) -> bool:

@@ -26,9 +26,9 @@ _LARGEST_OFFSET_M = 0.6
 _FIRM_SCORE, _FAINT_DOUBT = 0.5, 2.0  # the faintest boxes are taken to be three times as far off
 
 
-def feet_range_m(sight: Sight) -> float:
+def feet_range_m(sight: Sight, farthest_m: float = _FARTHEST_M) -> float:
     """Where the line to the feet meets the ground."""
-    return sight.eye[2] / max(sight.feet_slope, sight.eye[2] / _FARTHEST_M)
+    return sight.eye[2] / max(sight.feet_slope, sight.eye[2] / farthest_m)
 
 
 def apparent_stature_m(sight: Sight) -> float:

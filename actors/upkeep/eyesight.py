@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from actors.actor import Boot, Effect, Message, RunJob, SetTimer
 from actors.geometry import View, wrap_deg
-from actors.messages import CalendarTime, DeviceState, Frame
-from actors.schedule import Location, later
+from actors.messages import CalendarTime, DeviceState, Frame, moment_at
+from actors.schedule import Location
 from actors.upkeep.notices import Captured, Commanded
 from actors.upkeep.obedience import Obedience
 from actors.upkeep.picture import CheckPicture, PictureChecked
@@ -118,14 +118,12 @@ class EyesightActor:
         return True if not_the_night and (wide or frame.view == self._full_view) else None
 
     def _is_daylight(self, time_s: float) -> bool:
-        if self._calendar is None or self._location is None:
-            return False
-        moment = later(self._calendar.moment, time_s - self._calendar.at_s)
-        return self._location.sun_elevation_deg(moment) > _DAYLIGHT_DEG
+        moment = moment_at(self._calendar, time_s)
+        return bool(moment and self._location and self._location.sun_elevation_deg(moment) > _DAYLIGHT_DEG)
 
 
 def _width_deg(view: View) -> float:
-    return math.degrees(2 * math.atan(view.width / 2 / view.focal_px))
+    return 2 * view.half_angles_deg()[0]
 
 
 def _turned(before: View, after: View) -> bool:

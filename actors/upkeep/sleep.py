@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from actors.actor import Boot, Effect, Message, SetTimer, Sleep
-from actors.messages import Alert, CalendarTime, Outbox, Tracks
-from actors.schedule import Location, Schedule, later
+from actors.messages import Alert, CalendarTime, Outbox, Tracks, moment_at
+from actors.schedule import Location, Schedule
 from actors.upkeep.notices import Motion
 
 # All assumed.
@@ -98,5 +98,4 @@ class SleepActor:
         return beat_s
 
     def _holds(self, schedule: Schedule, time_s: float) -> bool:
-        moment = later(self._calendar.moment, time_s - self._calendar.at_s) if self._calendar else None
-        return schedule.is_armed(moment, self._habits.location)
+        return schedule.is_armed(moment_at(self._calendar, time_s), self._habits.location)

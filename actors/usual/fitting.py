@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
+import scipy
 
 from actors.arrays import Floats
 from actors.usual.model import GRID, Build
@@ -105,7 +105,7 @@ def _histograms(rows: Floats, residuals: Floats, size: Size) -> Floats:
     """For each cell, the point-seconds in and around it at each log speed about the trend."""
     bins = (residuals / _BIN + _BINS / 2).clip(0, _BINS - 1).astype(int)
     counts = np.bincount(_cells(rows, size) * _BINS + bins, rows[:, 4], math.prod(GRID) * _BINS).astype(float)
-    shared: Floats = gaussian_filter(
+    shared: Floats = scipy.ndimage.gaussian_filter(
         counts.reshape(*GRID, _BINS), (*SHARING_CELLS, 0), mode=("nearest", "nearest", "wrap", "nearest")
     )
     return shared

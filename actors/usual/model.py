@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from scipy.ndimage import map_coordinates
+import scipy
 
 from actors.arrays import Floats
 from actors.errors import InputError
@@ -61,7 +61,7 @@ class Usual:
             (x * columns - 0.5).clip(0, columns - 1),
             movement.heading_rad * (headings / math.tau),
         )
-        return np.exp(map_coordinates(self.log_pace, cell, order=1, mode="grid-wrap"), dtype=float)
+        return np.exp(scipy.ndimage.map_coordinates(self.log_pace, cell, order=1, mode="grid-wrap"), dtype=float)
 
     def to_bytes(self) -> bytes:
         model = {

@@ -38,7 +38,8 @@ def _facing(node: Node, point: Point3, *, zone: bool) -> View:
     patrol, gimbal = node.patrol, gimbal_of(node)
     if patrol.kind == "fixed":
         return gimbal.view(patrol.pose)
-    pan_deg, tilt_deg = gimbal.direction_deg(point)
+    aim = gimbal.towards(point[:2], point[2])
+    pan_deg, tilt_deg = aim.pan_deg, aim.tilt_deg
     if patrol.kind == "tour" and patrol.presets:
         nearest = min(patrol.presets, key=lambda preset: abs(gimbal.turn_deg(Pose(pan_deg), Pose(preset.pan_deg))))
         return gimbal.view(gimbal.reachable(Pose(nearest.pan_deg, tilt_deg, nearest.zoom or patrol.zoom)))

@@ -155,6 +155,26 @@ def test_an_unanswered_heartbeat_lets_the_node_sleep_within_a_minute(link):
     assert link.said(Outbox)[-2:] == [Outbox(1), Outbox(0)]
 
 
+@pytest.mark.parametrize(("late_s", "within_s"), [(30, 75), (600, 330), (6 * 3600, 330)])
+def test_a_node_that_starts_before_its_gateway_is_heard_within_minutes_of_it(link, late_s, within_s):
+    link.gateway.halt()
+    link.boot_node()
+    link.wait(late_s)
+    link.boot_gateway()
+    link.wait(within_s)
+    assert len(link.said(Heartbeat)) == 2
+    link.wait(1200)
+    assert len(link.said(Heartbeat)) == 2
+
+
+def test_a_node_that_never_finds_its_gateway_keeps_three_quarters_of_its_airtime_for_alerts(link_with):
+    link = link_with(region="EU868", sf=11)
+    link.gateway.halt()
+    link.boot_node()
+    link.wait(10 * 3600)
+    assert link.radio.airtime_s < 10 * 36 / 4 / 0.9
+
+
 def test_a_node_with_no_clock_that_wakes_for_seconds_does_not_run_out_of_airtime(link_with):
     link = link_with(region="EU868", sf=12)
     for _ in range(100):
