@@ -22,7 +22,10 @@ if TYPE_CHECKING:
     from twin.recording.reader import open_recording as open_recording
     from twin.recording.recorder import Recorder as Recorder
     from twin.recording.replay import replay as replay
+    from twin.running import run as run
+    from twin.scenario.channel import Channel as Channel
     from twin.scenario.faults import Fault as Fault
+    from twin.scenario.gateway import Gateway as Gateway
     from twin.scenario.incidents import Incidents as Incidents
     from twin.scenario.loading import load as load
     from twin.scenario.node import Node as Node
@@ -33,8 +36,6 @@ if TYPE_CHECKING:
     from twin.scenario.power import MotionSensor as MotionSensor
     from twin.scenario.power import Panel as Panel
     from twin.scenario.power import Power as Power
-    from twin.scenario.radio import Channel as Channel
-    from twin.scenario.radio import Gateway as Gateway
     from twin.scenario.radio import Radio as Radio
     from twin.scenario.scenario import Scenario as Scenario
     from twin.scenario.site import Site as Site
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
     from twin.scenario.weather import Weather as Weather
     from twin.scoring.result import Result as Result
     from twin.simulation import Simulation as Simulation
-    from twin.simulation import run as run
     from twin.sweeps.results import read_sweep as read_sweep
     from twin.sweeps.sweep import sweep as sweep
     from twin.watching.learn import learn as learn
@@ -52,9 +52,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "Battery": "twin.scenario.power",
     "Brief": "twin.planning.brief",
-    "Channel": "twin.scenario.radio",
+    "Channel": "twin.scenario.channel",
     "Fault": "twin.scenario.faults",
-    "Gateway": "twin.scenario.radio",
+    "Gateway": "twin.scenario.gateway",
     "Incidents": "twin.scenario.incidents",
     "InputError": "actors.errors",
     "Location": "actors.schedule",
@@ -85,7 +85,7 @@ _HOMES = {
     "read_plan": "twin.planning.results",
     "read_sweep": "twin.sweeps.results",
     "replay": "twin.recording.replay",
-    "run": "twin.simulation",
+    "run": "twin.running",
     "run_live": "twin.live.trial",
     "run_radios": "twin.network.crowd",
     "scatter": "twin.network.crowd",

@@ -5,11 +5,11 @@ from typing import Any
 
 from actors.actor import Message, Transmit
 from actors.link.news import Withdrawn
-from actors.messages import Alert, Delivered, DeviceState, Queued, Reported, Tracks, Vitals
+from actors.messages import Alert, Delivered, DeviceState, Outbox, Queued, Reported, Tracks, Vitals
 from actors.ports import Radio, Reply
 from twin.scenario.scenario import Scenario
 from twin.scoring.events import Event, ReceivedAlert
-from twin.scoring.result import ReceivedTrouble
+from twin.scoring.result import ReceivedTrouble, UserCommand
 
 FORMAT = 1
 
@@ -50,6 +50,7 @@ class LiveResult:
     lag_s: float
     cpu_s_by_stage: dict[str, float]
     notes: list[str]
+    commands: list[UserCommand] = field(default_factory=list)
     energy_wh: None = None
     """Nothing measures it."""
 
@@ -63,7 +64,7 @@ class Tally:
     """An observer."""
 
     def __init__(self) -> None:
-        self.frames, self.first_frame_s = 0, 0.0
+        self.frames, self.first_frame_s, self.outbox, self.vitals = 0, 0.0, 0, Vitals()
         self.waiting: dict[int, Alert] = {}
         self.alerts: list[ReceivedAlert] = []
         self.troubles: list[ReceivedTrouble] = []
@@ -77,6 +78,8 @@ class Tally:
                 self.frames, self.first_frame_s = self.frames + 1, self.first_frame_s if self.frames else now_s
             case Queued(serial, alert):
                 self.waiting[serial] = alert
+            case Outbox(waiting):
+                self.outbox = waiting
             case Withdrawn(serial):
                 self.waiting.pop(serial, None)
             case Delivered(serial=serial):
@@ -87,6 +90,7 @@ class Tally:
             case DeviceState(device, working, detail):
                 self.news.append(DeviceNews(now_s, device, working, detail))
             case Vitals(temperature_c=chip_c, throttled=throttled):
+                self.vitals = message
                 self.peak_c = max((c for c in (self.peak_c, chip_c) if c is not None), default=None)
                 self.throttled = self.throttled if throttled is None else throttled or bool(self.throttled)
 

@@ -1,6 +1,5 @@
 """The simulated scene on the wall clock. Pictures are rendered off the clock's thread, which would else fall behind."""
 
-import math
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
@@ -9,13 +8,14 @@ from operator import sub
 
 from actors.actor import Message
 from actors.arrays import Image
-from actors.geometry import Point3, Pose
+from actors.geometry import Point3, Pose, pose_towards
 from actors.ports import Done, Reply
 from twin.devices.camera import Aim, Shot, SimulatedCamera, Spender
 from twin.runtime.clock import WallClock
 from twin.runtime.drivers import HeadDriver
 from twin.runtime.host import HostBoard
 from twin.scenario.node import Node
+from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
 from twin.streams import stream
 from twin.world import World
@@ -48,7 +48,7 @@ class SceneCamera(SimulatedCamera):
         world, rng = World.of(scenario), stream(scenario.seed, node.name, "camera")
         viewpoint = world.viewpoint(node.at, node.camera.infrared_m)
         super().__init__(clock, node.camera, head, board or _NoCost(), viewpoint, rng)
-        self.duration_s, self.render_s = world.duration_s, 0.0
+        self._world, self.duration_s, self.render_s = world, world.duration_s, 0.0
         self._renderer, self._held = HostBoard(clock, workers=1), self.picture(self.shot())
         self._warm_up(world, node.at)
 
@@ -73,6 +73,13 @@ class SceneCamera(SimulatedCamera):
     def pixels(self) -> Image:
         return self._held
 
+    def add_person(self, person: Person) -> None:
+        def add() -> Done:
+            self._world.add_person(person)
+            return Done(Message())
+
+        self._renderer.run(add, lambda done: None)
+
     def close(self) -> None:
         self._renderer.close()
 
@@ -80,8 +87,7 @@ class SceneCamera(SimulatedCamera):
         """Draws one person now, since the first would else wait for the drawing code to be compiled."""
         time_s = world.tracks[0].start_s if world.tracks else 0.0
         for feet in list(world.positions(time_s).values())[:1]:
-            east, north, up = map(sub, feet, mount)
-            pose = Pose(math.degrees(math.atan2(east, north)), math.degrees(math.atan2(up, math.hypot(east, north))))
+            pose = pose_towards(*map(sub, feet, mount))
             self.picture(self.shot()._replace(view=self._view(pose), taken_s=time_s))
 
 

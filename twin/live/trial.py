@@ -1,15 +1,16 @@
 """Runs a site with real devices in the loop."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack, closing, suppress
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
 
 from twin.field.system import log
 from twin.live.bench import Bench
 from twin.live.narrowing import alone, narrowed
 from twin.live.result import LiveResult
-from twin.output.folder import staged, to_json
+from twin.output.folder import staged
+from twin.output.run_folder import RUN_FILES, save_run
 from twin.output.video import Video
 from twin.output.wishes import is_recorded
 from twin.recording.header import FILE
@@ -44,6 +45,44 @@ def run_live(
     """
     scenario = scenario if isinstance(scenario, Scenario) else load(scenario)
     scenario = changed(scenario, {k: v for k, v in (("seed", seed), ("duration", duration)) if v is not None})
+    with saved_bench(
+        scenario,
+        node,
+        keys,
+        out,
+        video=video,
+        record=record,
+        pictures=pictures,
+        record_mb=record_mb,
+        overwrite=overwrite,
+    ) as (bench, result):
+        bench.observers += observers
+        bench.start()
+        with suppress(KeyboardInterrupt):
+            while not bench.finished:
+                if progress:
+                    progress(bench.now_s, bench.duration_s)
+                bench.advance(_STEP_S)
+    return result()
+
+
+@contextmanager
+def saved_bench(
+    scenario: Scenario,
+    node: str | None,
+    keys: str | Path | None,
+    out: str | Path | None,
+    *,
+    video: bool = False,
+    record: bool | None,
+    pictures: bool,
+    record_mb: float,
+    overwrite: bool,
+) -> Iterator[tuple[Bench, Callable[[], LiveResult]]]:
+    """A run to start and advance, and what gives its result afterwards.
+
+    As the block ends, the devices are closed, and then the run so far is saved in `out`.
+    """
     scenario, settings, notes = narrowed(scenario, node)
     if settings.devices.radio and keys is None:
         log.warning(_NO_KEYS)
@@ -54,40 +93,31 @@ def run_live(
         scenario = with_incidents(scenario)
     record = is_recorded(out, video, pictures, record, usually=True)
     with ExitStack() as results:
-        names = ["summary.json", "alerts.jsonl", FILE, *["video.mp4"] * video]
-        folder = None if out is None else results.enter_context(staged(Path(out), names, overwrite=overwrite))
+        names = [*RUN_FILES, FILE, *["video.mp4"] * video]
+        stage = None if out is None else staged(Path(out), names, overwrite=overwrite, whole=True)
+        folder = results.enter_context(stage) if stage else None
         with ExitStack() as devices:
             recorder = None
             if out and folder and record:
                 built_from = scenario if settings.devices.radio else alone(scenario, settings)
                 recorder = Recorder(folder / FILE, built_from, "live", node=settings.name, limit_mb=record_mb)
-                results.callback(_keep, folder / FILE, Path(out, FILE))
+                results.push(partial(_keep, folder / FILE, Path(out, FILE)))
                 results.callback(recorder.close)
             bench = Bench(scenario, settings, None if keys is None else Path(keys), devices, recorder)
             if recorder and pictures:
                 recorder.cameras[settings.name] = bench.camera
-            bench.observers += observers
             if folder and video:
                 film = Video(
                     folder / "video.mp4", settings.name, bench.camera, scenario.zones, settings.detector.max_fps
                 )
                 bench.observers.append(results.enter_context(closing(film)))
-            bench.start()
-            with suppress(KeyboardInterrupt):
-                while (now_s := bench.clock.now_s) < bench.duration_s - 1e-6:
-                    if progress:
-                        progress(now_s, bench.duration_s)
-                    bench.clock.run(min(now_s + _STEP_S, bench.duration_s))
-        result = bench.result(notes)
+            result = cache(partial(bench.result, notes))
+            yield bench, result
         if folder:
-            (folder / "summary.json").write_text(to_json(result.summary(), indent=2) + "\n")
-            (folder / "alerts.jsonl").write_text("".join(to_json(asdict(alert)) + "\n" for alert in result.alerts))
-    if out and not record:
-        Path(out, FILE).unlink(missing_ok=True)  # an earlier run's
-    return result
+            save_run(folder, result(), bench.judge.referee.album if bench.judge else None)
 
 
-def _keep(recording: Path, place: Path) -> None:
-    """Even after an error, which it may explain. A run that never began has none."""
-    if recording.exists():
+def _keep(recording: Path, place: Path, failure: type[BaseException] | None, *_: object) -> None:
+    """After an error, which it may explain. A run that never began has none."""
+    if failure and recording.exists():
         recording.replace(place)

@@ -12,11 +12,12 @@ from pydantic_core import to_jsonable_python
 from twin.devices.profile import BUILT_IN_BOARDS
 from twin.field.fitting import simulated
 from twin.scenario.scenario import Scenario
+from twin.text_file import read_text
 
 FORMAT = 1
 FILE, FOLDER = "recording.mcap", "recording"
 HEADER, ENDING = "ptz-twin", "ptz-twin.ending"
-TURNS, PICTURES, USER = "turns", "pictures", "user"
+TURNS, PICTURES = "turns", "pictures"
 HIDDEN = "(hidden)"
 
 Source: TypeAlias = Literal["simulation", "live", "node", "gateway"]
@@ -62,7 +63,7 @@ def header_of(scenario: Scenario, source: Source, run: str, node: str | None, en
         devices=own,
         entropy=entropy.hex(),
         scenario=_without_secrets(tree),
-        boards={path: Path(path).read_text("utf-8-sig") for path in boards},
+        boards={path: read_text(Path(path)) for path in boards},
     )
 
 

@@ -57,8 +57,8 @@ class Part:
                 [first] = islice(StreamReader(file, record_size_limit=path.stat().st_size).records, 1, 2)
             if not isinstance(first, Metadata) or first.name != HEADER:
                 raise LookupError
-            if first.metadata["format"] != str(FORMAT):
-                raise InputError(f"{path} is not in format {FORMAT}: open it with the ptz-twin that wrote it")
+            if (found := int(first.metadata["format"])) != FORMAT:
+                raise InputError(f"{path} has format {found}, and this ptz-twin reads {FORMAT}: upgrade it")
             self.header = Header.model_validate_json(first.metadata["json"])
         except InputError:
             raise

@@ -14,9 +14,9 @@ from actors.messages import CalendarTime, Detections
 from actors.ports import Camera
 from twin.assembly.linking import gateway_software, uplink
 from twin.recording.codec import TYPE, encode
-from twin.recording.commands import Command
+from twin.recording.commands import USER, Command
 from twin.recording.disk import Courier, Shelf, log
-from twin.recording.header import USER, Source, header_of
+from twin.recording.header import Source, header_of
 from twin.recording.seals import witnessing
 from twin.recording.writing import Published, Shown, Taken
 from twin.runtime.station import Observer, Software, Station
@@ -89,7 +89,7 @@ class Recorder:
         return gateway_software(self._scenario, keys, self._entropy, witnessing(self._seals))
 
     def command(self, now_s: float, command: Command) -> None:
-        """Call it on the clock's thread, as the command is carried out."""
+        """For one that a `Simulation` did not announce. Call it on the clock's thread."""
         self.observe(now_s, USER, command)
 
     def observe(self, now_s: float, station: str, message: Message) -> None:

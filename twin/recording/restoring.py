@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from twin.scenario.mistakes import explain
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
 from twin.scenario.software import Part
+from twin.text_file import read_text
 
 
 def restore(header: Header, recording: Path, scratch: Path) -> tuple[Scenario, list[str]]:
@@ -65,4 +67,6 @@ def _parts(node: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def _reads(path: Path, text: str) -> bool:
-    return path.is_file() and path.read_text("utf-8-sig", "replace") == text
+    with suppress(InputError):
+        return read_text(path) == text
+    return False

@@ -38,8 +38,8 @@ class Rig:
         self.camera = stage.optics.camera(node, self.head, self.board)
         self.radio = stage.air.add_node(node.name, node.at, node.radio)
         self.supply = Supply(clock, node.power, stage.sky, stage.world.duration_s, self.energy_j, self._on_supply)
-        if node.power.sleeps and node.power.motion_sensors:
-            MotionSensors(clock, node, stage.world, self._on_motion)
+        sensed = node.power.sleeps and node.power.motion_sensors
+        self._sensors = MotionSensors(clock, node, stage.world, self._on_motion) if sensed else None
         self.state: State = "running"
         self.downtime = Downtime()
         self.boots = self.motion_wakes = self._changes = 0
@@ -82,8 +82,17 @@ class Rig:
 
     @property
     def vitals(self) -> Vitals:
-        """The converter holds its voltage until the battery is cut off."""
-        return replace(self.board.vitals(), battery=self.supply.charge, under_voltage=False)
+        return self._supplied(self.board.vitals())
+
+    def glance(self) -> tuple[Vitals, float]:
+        """For an onlooker: the vitals, and how long the board has been busy."""
+        vitals, busy_s = self.board.glance()
+        return self._supplied(vitals), busy_s
+
+    def look_again(self) -> None:
+        """Someone has been added to the world."""
+        if self._sensors:
+            self._sensors.look_again()
 
     def read(self, reply: Reply) -> None:
         reply(self.vitals)
@@ -101,6 +110,10 @@ class Rig:
         power, halted = self.node.power, self.state in ("asleep", "overheated")
         watts = power.standby_w + sum(sensor.watts for sensor in power.motion_sensors)
         return 0 if self.state == "no_power" else watts + self.board.profile.sleep_w.value * halted
+
+    def _supplied(self, vitals: Vitals) -> Vitals:
+        """The converter holds its voltage until the battery is cut off."""
+        return replace(vitals, battery=self.supply.charge, under_voltage=False)
 
     def _enter(self, state: State) -> None:
         now_s, on = self._clock.now_s, state in ("running", "waking")

@@ -5,9 +5,12 @@ import queue
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import simpy
+
+Enough: TypeAlias = Callable[[], bool]
+"""Is asked between events whether to break off."""
 
 
 class Clock:
@@ -31,10 +34,12 @@ class Clock:
     def stop(self) -> None:
         self._stopped = True
 
-    def run(self, until_s: float = math.inf) -> None:
-        """Until that time, a `stop`, or the last event. Another call carries on from a time that was reached."""
+    def run(self, until_s: float = math.inf, enough: Enough | None = None) -> None:
+        """Until that time, a `stop`, the last event or `enough`. Another call carries on, unless it was stopped."""
         while not self._stopped and self._env.peek() <= until_s and self._env.peek() < math.inf:
             self._env.step()
+            if enough and self.now_s < until_s and enough():
+                return
         while not self._stopped and self.now_s < until_s < math.inf:  # again if SimPy's sum rounds down
             self._env.run(until_s)
 
@@ -58,13 +63,13 @@ class WallClock(Clock):
     def soon(self, action: Callable[..., None], *arguments: Any) -> None:
         self._inbox.put(partial(action, *arguments))
 
-    def run(self, until_s: float = math.inf) -> None:
+    def run(self, until_s: float = math.inf, enough: Enough | None = None) -> None:
         """The wall clock starts with the first call, and goes on between calls."""
         if not self.now_s:
             self._zero_s = time.monotonic()
         reached: list[bool] = []
         self.after(max(min(until_s, 1e12) - self.now_s, 0), reached.append, True)
-        while not (self._stopped or reached):
+        while not (self._stopped or reached or (enough and self.now_s and enough())):
             try:
                 action = self._inbox.get(timeout=min(max(self._env.peek() - self.wall_s(), 0), 1.0))
             except queue.Empty:

@@ -1,7 +1,7 @@
 """One node or gateway at run time: delivers its actors' messages and carries out their effects."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -29,6 +29,7 @@ from actors.messages import DeviceState, Frame
 from actors.ports import Board, Camera, Done, Gauges, Head, Job, PowerSwitch, Radio, Reply, Store, StoreError
 from actors.upkeep.notices import Captured, Commanded
 from twin.runtime.clock import Clock
+from twin.runtime.helm import Helm
 from twin.runtime.mailbox import Mailbox
 from twin.runtime.store import MemoryStore
 
@@ -65,12 +66,18 @@ class Software:
 
 
 class Station:
-    """`cpu_s` is the host's time by actor and job. It is for profiling, and no actor can see it."""
+    """`cpu_s` is the host's time by actor and job, `turns` counts each actor's, and `image` is what a job last read.
+
+    They are for onlookers, and no actor can see them.
+    """
 
     def __init__(self, name: str, clock: Clock, devices: Devices, observers: Sequence[Observer] = ()) -> None:
         self.name, self._clock, self._devices, self._observers = name, clock, devices, observers
         self.cpu_s: defaultdict[str, float] = defaultdict(float)
+        self.turns: Counter[str] = Counter()
+        self.image: Image | None = None
         self.tap: Tap | None = None
+        self.helm = Helm(self._drive, clock.soon)
         self._actors: Mapping[str, Actor] = {}
         self._jobs: dict[type[Message], Job] = {}
         self._mailboxes: dict[str, Mailbox] = {}
@@ -81,6 +88,7 @@ class Station:
     def boot(self, software: Software) -> None:
         """Start these actors from the store. Answers owed to the ones before go to mailboxes that nobody reads."""
         self._actors, self._jobs = software.actors, {job.serves: job for job in software.jobs}
+        self.helm.forget()
         self._mailboxes = {name: Mailbox(Address(self.name, name)) for name in self._actors}
         for name, mailbox in self._mailboxes.items():
             self._post(name, mailbox, Boot(self._devices.store.read(name)))
@@ -88,6 +96,11 @@ class Station:
     def halt(self) -> None:
         """Lose the actors, as a power cut does."""
         self.boot(Software({}))
+
+    @property
+    def jobs_s(self) -> float:
+        """The part of `cpu_s` that went on pixels."""
+        return sum(self.cpu_s.get(job.name, 0.0) for job in self._jobs.values())
 
     @property
     def unread(self) -> dict[str, int]:
@@ -120,6 +133,7 @@ class Station:
                 self.tap(now_s, mailbox.owner, message, None)
             raise
         self.cpu_s[name] += time.thread_time() - started_s
+        self.turns[name] += 1
         if self.tap:
             self.tap(now_s, mailbox.owner, message, effects)
         self._carry_out_all(effects, name, mailbox)
@@ -165,17 +179,20 @@ class Station:
                 self._fitted(devices.camera, effect).capture(reply)
             case RunJob(request):
                 # The picture is taken now, since another may be captured while the job waits for a core.
-                job, image = self._jobs[type(request)], self._fitted(devices.camera, request).pixels()
-                self._fitted(devices.board, effect).run(partial(self._work, job, image, request), reply)
+                job, self.image = self._jobs[type(request)], self._fitted(devices.camera, request).pixels()
+                self._fitted(devices.board, effect).run(partial(self._work, job, self.image, request), reply)
             case Move() | Turn():
-                self._fitted(devices.head, effect).command(effect, reply)
-                self._tell(Commanded(effect))
+                self.helm.ask(effect, reply)
             case ReadGauges():
                 self._fitted(devices.gauges, effect).read(reply)
             case Transmit():
                 self._fitted(devices.radio, effect).transmit(effect, reply)
             case Sleep():
                 self._fitted(devices.switch, effect).sleep(effect)
+
+    def _drive(self, command: Move | Turn, reply: Reply) -> None:
+        self._fitted(self._devices.head, command).command(command, reply)
+        self._tell(Commanded(command))
 
     def _work(self, job: Job, image: Image, request: Message) -> Done:
         started_s = time.thread_time()

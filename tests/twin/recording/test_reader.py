@@ -99,7 +99,7 @@ def test_a_later_format_is_refused(tmp_path, monkeypatch):
     recorder = Recorder(tmp_path / "x.mcap", Scenario())
     recorder.command(0, Steered("node", None))
     recorder.close()
-    with pytest.raises(InputError, match="not in format 1"):
+    with pytest.raises(InputError, match="has format 2, and this ptz-twin reads 1"):
         open_recording(tmp_path / "x.mcap")
 
 
