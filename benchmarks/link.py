@@ -9,7 +9,9 @@ from link_faults import Trial
 
 from twin.network.crowd import run_radios, scatter
 from twin.network.lorasim import delivery_rate
-from twin.scenario.radio import Channel, Gateway, Radio
+from twin.scenario.channel import Channel
+from twin.scenario.gateway import Gateway
+from twin.scenario.radio import Radio
 from twin.scenario.scenario import Scenario
 
 NODES = (50, 64, 100, 120, 200, 500, 1000)

@@ -17,7 +17,8 @@ from hardware.radios.emulation import EMULATORS, emulate_radio
 from hardware.store import SqliteStore
 from twin.devices.radio import Air
 from twin.runtime.clock import WallClock
-from twin.scenario.radio import Channel, Radio
+from twin.scenario.channel import Channel
+from twin.scenario.radio import Radio
 
 RECORDS, RECORD_BYTES = 365_000, 330  # 100 alerts a day for ten years
 

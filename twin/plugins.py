@@ -1,6 +1,7 @@
 """Finds code by name: a class in the user's own file or module, or a package's entry point."""
 
 import importlib
+import re
 import runpy
 import sys
 from collections.abc import Mapping
@@ -8,6 +9,7 @@ from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from inspect import signature
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 from actors.errors import InputError
@@ -21,12 +23,26 @@ def registered(group: str) -> dict[str, EntryPoint]:
 
 def run_script(path: Path) -> dict[str, Any]:
     """The names that a user's Python file defines."""
+    from pydantic import ValidationError  # not above: the capture process imports this module, and does without it
+
     if (folder := str(path.absolute().parent)) not in sys.path:
         sys.path.append(folder)  # so that it can import the files beside it, as any script can
     try:
         return runpy.run_path(str(path))
-    except (SyntaxError, ImportError) as error:
-        raise InputError(f"{path} cannot be loaded: {error}") from None
+    except (InputError, ValidationError):
+        raise
+    except SyntaxError as error:
+        cure = "save it as UTF-8" if re.search("null bytes|unicode error.*utf-8|Non-UTF-8", error.msg) else "correct it"
+        raise InputError(f"{path} cannot be loaded: {error}: {cure}") from None
+    except (Exception, SystemExit) as error:
+        said = " ".join(str(error).split())
+        raise InputError(f"{where(path, error)}: it cannot be loaded: {type(error).__name__}: {said}") from error
+
+
+def where(script: Path, error: BaseException) -> str:
+    """The script, with the line that it had got to."""
+    lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(script)]
+    return f"{script}, line {lines[-1]}" if lines else str(script)
 
 
 def build(kind: str, group: str, protocol: type, options: Mapping[str, Any]) -> Any:

@@ -1,89 +1,158 @@
-"""Reads text files and tables of numbers as people and spreadsheets save them."""
+"""Reads tables of numbers as people and spreadsheets save them."""
 
 import csv
 import math
 import re
+import sys
+from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from actors.arrays import Floats
 from actors.errors import InputError
+from actors.settings import quoted
+from twin.numerals import Numerals, is_number
+from twin.text_file import read_text
 
-_LARGEST_BYTES = 500 * 2**20
-_DELIMITERS = ",;\t| "
-_HEADER_WITHIN = 20  # rows of titles and notes that may stand above a header
-
-
-def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > _LARGEST_BYTES:
-            raise InputError(f"{path} is larger than {_LARGEST_BYTES >> 20} MB: split it")
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}): check the path") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: check that it is the right file, and save it as UTF-8") from None
+LARGEST_MB = 100  # some four million rows
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
+_DELIMITERS = ";\t|, "
+_HEADER_WITHIN = 50  # rows of titles and notes that may stand above a table
 
 
-def _rows(lines: Sequence[str], delimiter: str, path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Each row that holds anything, with its line number."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    try:
-        for row in reader:
-            if any(cells := [cell.strip() for cell in row]):
-                yield reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, line {reader.line_num}: {error}: check that it is a table") from None
+class Column(NamedTuple):
+    """Of its `headings`, the first that a header has is taken. Its cells, or a row of units, may repeat the `unit`."""
+
+    headings: tuple[str, ...]
+    unit: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """`numbers` has a row for each of the file's `lines`, and `labels` a list for each column of text."""
+
+    path: Path
+    lines: Sequence[int]
+    numbers: Floats
+    labels: list[list[str]]
+
+    def require(self, holds: NDArray[np.bool_], problem: str) -> None:
+        """Refuses the first row for which it does not. `problem` is formatted with that row's numbers."""
+        for row in np.flatnonzero(~holds)[:1]:
+            raise InputError(f"{self.path}, line {self.lines[row]}: {problem.format(*self.numbers[row])}")
+
+
+class _Layout(NamedTuple):
+    """`places` are those of the wanted columns. With no `header`, `start` is the first row's line."""
+
+    delimiter: str
+    start: int
+    places: Sequence[int]
+    header: list[str] | None = None
+
+
+def read_table(path: Path, numbers: Sequence[Column], labels: Sequence[Column] = (), bare: Sequence[int] = ()) -> Table:
+    """These columns, in whatever order they stand. `bare` are their places in a file that may lack a header."""
+    if path.suffix.lower() in _WORKBOOKS:
+        raise InputError(f"{path} is a workbook: save the sheet as CSV")
+    # Only ASCII is interpreted, and labels are only told apart. So a note in any code page does no harm.
+    text = read_text(path, LARGEST_MB, errors="backslashreplace")
+    layout = _layout(path, text, [*numbers, *labels], bare)
+    numerals = Numerals("." if layout.delimiter == "," or bare else "")
+    lines, values, texts = array("l"), array("d"), [list[str]() for _ in labels]
+    for line, cells in _body(path, text, layout):
+        row = [numerals.read(cell, line, column.unit) for cell, column in zip(cells, numbers, strict=False)]
+        if not all(map(math.isfinite, row)):
+            if not lines and all(_key(cell) == column.unit for cell, column in zip(cells, numbers, strict=False)):
+                continue
+            cell, column = next((c, n) for c, n, v in zip(cells, numbers, row, strict=False) if not math.isfinite(v))
+            problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
+            raise InputError(f"{path}, line {line}, {column.headings[0]}: {problem}: correct it, or delete the row")
+        lines.append(line)
+        values.extend(row)
+        for kept, cell in zip(texts, cells[len(numbers) :], strict=True):
+            kept.append(sys.intern(cell))
+    if doubt := numerals.doubt:
+        raise InputError(
+            f'{path}, line {doubt[0]}: "{doubt[1]}" may mean thousands or a fraction: '
+            "save numbers without a thousands mark, or with four decimals"
+        )
+    return Table(path, lines, np.frombuffer(values).reshape(-1, len(numbers)), texts)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in re.finditer(r".*\n|.+", text))
 
 
 def _key(heading: str) -> str:
     return re.sub("[^a-z0-9]", "", heading.lower())
 
 
-def named_columns(path: Path, names: Sequence[str | tuple[str, ...]]) -> Iterator[tuple[int, list[str]]]:
-    """The line number and these cells of each row below the header, in whatever order the columns stand.
-
-    A tuple lists the headings that one column may have.
-    """
-    choices = [(name,) if isinstance(name, str) else name for name in names]
-    usual = {_key(heading): _key(choice[0]) for choice in choices for heading in choice}
-    lines, keys = read_text(path).splitlines(), [_key(choice[0]) for choice in choices]
-    for delimiter in _DELIMITERS:
-        for header_line, cells in _rows(lines[:_HEADER_WITHIN], delimiter, path):
-            headings = [usual.get(_key(cell)) for cell in cells]
-            if all(headings.count(key) == 1 for key in keys):
-                columns = [headings.index(key) for key in keys]
-                for line, row in _rows(lines, delimiter, path):
-                    if line > header_line and row != cells:
-                        if len(row) <= max(columns) or any(row[len(cells) :]):
-                            raise InputError(f"{path}, line {line}: {len(row)} cells under {len(cells)} headings")
-                        yield line, [row[column] for column in columns]
-                return
-    wanted = ", ".join(choice[0] for choice in choices)
-    raise InputError(f"{path} has no header with each of {wanted} once: put one in its first row")
+def _top(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The first rows, each with the line that it ends on."""
+    reader = csv.reader(_lines(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True)
+    for row, _ in zip(reader, range(_HEADER_WITHIN), strict=False):
+        cells = [cell.strip() for cell in row]
+        yield reader.line_num, cells[cells[:1] == ["#"] and delimiter == " " :]  # as NumPy writes a header
 
 
-def leading_numbers(path: Path, count: int) -> Iterator[tuple[int, list[float]]]:
-    """The line number and first numbers of each row of a table that needs no header."""
-    lines = read_text(path).splitlines()
-    sample = next((line for line in lines if re.match(r'\s*"?\d', line) and len(line) >= 2 * count - 1), "")
-    delimiter = next((mark for mark in ";\t|," if mark in sample), " ")
-    begun = False
-    for line, row in _rows(lines, delimiter, path):
-        begun = begun or line > _HEADER_WITHIN or bool(re.fullmatch(r"[\d.,]+", row[0]))
-        if begun:
-            if len(row) < count:
-                raise InputError(f"{path}, line {line}: {len(row)} cells, where {count} numbers are needed")
-            yield line, [number(cell, path, line) for cell in row[:count]]
-    if not begun and any(line.strip() for line in lines[1:]):
-        raise InputError(f"{path} holds no rows of numbers: check that it is the right file")
+def _layout(path: Path, text: str, columns: Sequence[Column], bare: Sequence[int]) -> _Layout:
+    rows = [(line, delimiter, cells) for delimiter in _DELIMITERS for line, cells in _top(text, delimiter)]
+    lacking = list(columns)
+    for line, delimiter, cells in rows:
+        keys = [_key(cell) for cell in cells]
+        found = [next((key for key in map(_key, column.headings) if key in keys), "") for column in columns]
+        if all(found):
+            for key in (key for key in found if keys.count(key) > 1):
+                raise InputError(f"{path}, line {line}: two columns are {quoted(cells[keys.index(key)])}: rename one")
+            return _Layout(delimiter, line + 1, [keys.index(key) for key in found], cells)
+        lacking = min(lacking, [column for column, key in zip(columns, found, strict=True) if not key], key=len)
+    if bare and (layout := _bare_layout(rows, bare) if text.strip() else _Layout(",", 1, bare)):
+        return layout
+    if not text.strip():
+        raise InputError(f"{path} is empty: save it again")
+    wanted, missing = (", ".join(column.headings[0] for column in some) for some in (columns, lacking))
+    if bare and len(lacking) == len(columns):
+        raise InputError(f"{path} needs rows of {max(bare) + 1} numbers, under no header or one with {wanted}")
+    raise InputError(f"{path} has no header with each of {wanted}: name {missing} in its first row")
 
 
-def number(cell: str, path: Path, line: int) -> float:
-    """A comma is a decimal mark. A caller whose numbers anyone would group in thousands must check for that."""
+def _bare_layout(rows: Sequence[tuple[int, str, list[str]]], places: Sequence[int]) -> _Layout | None:
+    """From the first row that is mostly numbers. Under a header that was not understood, their order is unknown."""
+    width = max(places) + 1
+    counts = [(sum(map(is_number, cells[:width])), line, delimiter) for line, delimiter, cells in rows]
+    most, _, delimiter = max(counts, key=lambda count: count[0])
+    if most <= width / 2:
+        return None
+    start = next(line for count, line, mark in counts if mark == delimiter and count > width / 2)
+    above = [cells for line, mark, cells in rows if mark == delimiter and line < start]
+    return None if any(sum(map(bool, cells)) >= width for cells in above) else _Layout(delimiter, start, places)
+
+
+def _body(path: Path, text: str, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+    """The line and the wanted cells of each row that has any."""
+    delimiter, start, places, header = layout
+    lines, line, width = _lines(text), start, max(places) + 1
+    for _ in zip(range(start - 1), lines, strict=False):
+        pass
+    named = max((place + 1 for place, heading in enumerate(header or ()) if heading), default=0)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        value = math.nan
-    if not math.isfinite(value):
-        raise InputError(f'{path}, line {line}: "{cell}" is not a finite number: correct it, or delete the row')
-    return value
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and cells != header and not cells[0].startswith("```"):
+                if len(cells) < width or (header and len(cells) > len(header) and any(cells[named:])):
+                    room = f" under {named} headings" if header else f", where {width} numbers are needed"
+                    cure = "quote decimal commas, or use semicolons" if len(cells) > width else "fill in the rest"
+                    raise InputError(f"{path}, line {line}: {len(cells)} cells{room}: {cure}, or delete the row")
+                if any(wanted := [cells[place] for place in places]):
+                    yield line, wanted
+            line = start + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line}: a quotation mark is out of place ({error}): correct it") from None

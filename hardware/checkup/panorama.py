@@ -16,7 +16,7 @@ from hardware.checkup.handling import Eye, Neck
 from hardware.checkup.north import Mounting, bearing
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
-from twin.tables import read_text
+from twin.text_file import read_text
 
 SWEEP, GRID = "sweep.jpg", "sweep.json"
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from actors.arrays import Floats
 from hardware.footage import VideoFile
 from twin import InputError, learn, watch
-from twin.tables import named_columns, number
+from twin.tables import Column, read_table
 
 FOLDS = 3
 
@@ -37,15 +37,15 @@ def read_clips(folder: Path) -> list[Clip]:
     The labels of crowd escapes (a folder named umn) also have scene and unscored_frames.
     """
     path, escapes = folder / "labels.csv", folder.name == "umn"
-    columns = ["clip", "first_frame", "last_frame", *(["unscored_frames", "scene"] if escapes else [])]
-    labels, clips = list(named_columns(path, columns)), []
+    numbers = [Column((name,)) for name in ("first_frame", "last_frame", *["unscored_frames"] * escapes)]
+    table, clips = read_table(path, numbers, [Column((name,)) for name in ("clip", *["scene"] * escapes)]), []
     for video in sorted(folder.glob("*.mp4")):
         footage, scene = VideoFile(video), ""
         abnormal, scored = np.zeros(footage.length or 0, bool), np.ones(footage.length or 0, bool)
-        for line, (name, *cells) in labels:
+        for row, name, *scenes in zip(table.numbers.tolist(), *table.labels, strict=True):
             if name == video.stem:
-                first, last, unscored = (int(number(cell, path, line)) for cell in [*cells, "0"][:3])
-                abnormal[first - 1 : last], scene = True, cells[3] if escapes else ""
+                first, last, unscored = map(int, [*row, 0][:3])
+                abnormal[first - 1 : last], scene = True, "".join(scenes)
                 scored[first - 1 : first - 1 + unscored] = scored[last : last + unscored] = False
         # What follows an escape is labelled normal, but is not ordinary.
         ordinary = ~np.logical_or.accumulate(abnormal) if escapes else ~abnormal

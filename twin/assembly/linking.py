@@ -11,7 +11,6 @@ from actors.link.packet import MOST_KINDS, Codebook
 from actors.link.uplink import Policy, UplinkActor
 from twin.assembly.knowledge import Knowledge
 from twin.assembly.rules import behaviours
-from twin.assembly.seeing import sighting_kinds
 from twin.runtime.station import Software
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
@@ -59,7 +58,7 @@ def codebook(scenario: Scenario, node: Node, number: int, key: bytes) -> Codeboo
     if len(key) != KEY_BYTES:
         raise InputError(f'the key of node "{node.name}" has {len(key)} bytes: give it {KEY_BYTES} random ones')
     rules = behaviours(node, Knowledge(scenario.zones, scenario.location))
-    kinds = tuple(dict.fromkeys((*rules.kinds, *sighting_kinds(node))))
+    kinds = tuple(dict.fromkeys((*rules.kinds, *node.search.names)))
     if len(kinds) > MOST_KINDS:
         raise InputError(f'node "{node.name}" raises {len(kinds)} kinds of alert: a packet can name {MOST_KINDS}')
     zones, radio = tuple(zone.name for zone in scenario.zones), node.radio

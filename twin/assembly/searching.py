@@ -11,13 +11,13 @@ from actors.objects.memory import MemorySampler
 from actors.objects.mixture import Mixture, Uniform
 from actors.objects.search import SearchActor, SearchJob
 from actors.objects.windows import Sampler
+from actors.settings import file_stamp
 from actors.tracking.mount import KnownMount, SurveyedView
 from twin import plugins
 from twin.assembly.knowledge import Knowledge
 from twin.checked import CheckedSampler
 from twin.runtime.station import Software
 from twin.scenario.node import Node
-from twin.scenario.software import model_stamp
 from twin.streams import stream
 
 
@@ -68,9 +68,9 @@ def _sampler(node: Node) -> Sampler:
 
 def classifier_of(node: Node) -> Classifier:
     own = node.search
-    return _classifier(own.classifier, node.detector.threads, own.input_px, own.scaling, model_stamp(own.classifier))
+    return _classifier(own.classifier, node.detector.threads, own.input_px, own.scaling, file_stamp(own.classifier))
 
 
 @lru_cache(4)
-def _classifier(model: str, threads: int, side_px: int, scaling: Scaling, stamp: int) -> Classifier:
+def _classifier(model: str, threads: int, side_px: int, scaling: Scaling, stamp: object) -> Classifier:
     return load_classifier(model, threads, side_px=side_px, scaling=scaling)

@@ -7,6 +7,7 @@ from actors.errors import InputError
 from actors.messages import Scored
 from actors.objects.search import FrameDone
 from actors.ports import Job
+from actors.settings import file_stamp
 from actors.strangeness import Regularity, ScoreActor, ScoreJob, TrackScoreActor
 from actors.tracking.actor import TrackerActor
 from actors.tracking.mount import Calibration, GuessedMount, KnownMount, SurveyedView
@@ -25,7 +26,6 @@ from twin.assembly.searching import search, search_actors
 from twin.checked import CheckedDetector, CheckedTracker
 from twin.runtime.station import Software
 from twin.scenario.node import Node
-from twin.scenario.software import model_stamp
 
 
 def perception(
@@ -45,7 +45,7 @@ def perception(
         detect_job = DetectJob(detector)
         jobs += [LookCloserJob(detector)] if isinstance(detector, OnnxDetector) else []
     if people and (model := node.appearance.model) != "none":
-        jobs.append(DescribeJob(_encoder(model, node.detector.threads, model_stamp(model))))
+        jobs.append(DescribeJob(_encoder(model, node.detector.threads, file_stamp(model))))
     jobs += [detect_job, ScoreJob(Scorer(Usual.load(node.usual) if node.usual else None), learned=bool(node.usual))]
     return Software(actors, jobs)
 
@@ -77,7 +77,7 @@ def detector_of(node: Node) -> Detector:
     settings = node.detector
     if settings.kind != "onnx":
         return CheckedDetector(plugins.build(settings.kind, settings.group, Detector, settings.options))
-    detector = _detector(settings.model, settings.nms_overlap, settings.threads, model_stamp(settings.model))
+    detector = _detector(settings.model, settings.nms_overlap, settings.threads, file_stamp(settings.model))
     if node.preset == "paper" and detector.family != "ssd":
         raise InputError(
             'preset "paper" runs on SSD MobileNet, which is not shipped: give its ONNX file as detector.model, '
@@ -87,12 +87,12 @@ def detector_of(node: Node) -> Detector:
 
 
 @lru_cache(4)
-def _detector(model: str, nms_overlap: float, threads: int, stamp: int) -> OnnxDetector:
+def _detector(model: str, nms_overlap: float, threads: int, stamp: object) -> OnnxDetector:
     return load_detector(model, nms_overlap=nms_overlap, threads=threads)
 
 
 @lru_cache(4)
-def _encoder(model: str, threads: int, stamp: int) -> Encoder:
+def _encoder(model: str, threads: int, stamp: object) -> Encoder:
     return load_encoder(model, threads=threads)
 
 
@@ -116,8 +116,3 @@ def _tracker(node: Node, calibration: Calibration) -> Tracker:
             lifetime_s=settings.lifetime,
         )
     return CheckedTracker(plugins.build(settings.kind, settings.group, Tracker, settings.options))
-
-
-def sighting_kinds(node: Node) -> tuple[str, ...]:
-    """Of the alerts that these actors raise themselves."""
-    return node.search.names

@@ -16,7 +16,7 @@ from twin.field.units import unit_name
 from twin.scenario.loading import changed, load
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
-from twin.tables import read_text
+from twin.text_file import read_text
 
 SECRETS = "secrets.env"
 

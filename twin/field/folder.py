@@ -16,7 +16,7 @@ from twin.field.fitting import node_named
 from twin.scenario.mistakes import explain
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
-from twin.tables import read_text
+from twin.text_file import read_text
 
 FORMAT = 1
 SETTINGS, STATE = "settings.json", "state"

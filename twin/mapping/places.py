@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from actors.arrays import Floats
 from actors.errors import InputError
+from actors.geometry import stations_m
 from actors.zone import Zone
 from twin.assembly.steering import gimbal_of
 from twin.scenario.scenario import Scenario
 from twin.scenario.site import GATE_SLACK_M, Site
-from twin.scenario.spans import stations_m
 from twin.scoring.sight import needed_px
 from twin.world.layout import footprint, turning
 from twin.world.people.walks import climbing_feet_m

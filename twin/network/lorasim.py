@@ -8,7 +8,7 @@ from actors.link.lora import Modulation
 from twin.devices.radio import Air, SimulatedRadio
 from twin.network.crowd import on_a_disc
 from twin.runtime.clock import Clock
-from twin.scenario.radio import Channel
+from twin.scenario.channel import Channel
 from twin.streams import stream
 
 # The coding rate and the channels of each experiment. All are at SF12 and 125 kHz.

@@ -1,16 +1,15 @@
 """Fits log-distance path loss to a table of signal strength against distance."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from actors.errors import InputError
-from twin.tables import named_columns, number
+from twin.tables import Column, read_table
 
-_RSSI = ("rssi", "rssi_dbm")
-_DISTANCE = ("distance", "distance_m", "dist", "dist_m")
+_RSSI = Column(("rssi", "rssi_dbm"), "dbm")
+_DISTANCE = Column(("distance", "distance_m", "dist", "dist_m"), "m")
 _FEWEST = 5
 _LEAST_SPAN = 2.0  # the farthest reading over the nearest: over less, the slope is mostly noise
 EXPONENTS = (1.5, 6.0)  # from a corridor that guides the wave to the inside of a building
@@ -30,22 +29,12 @@ class Survey:
 
 def fit_path_loss(path: str | Path) -> Survey:
     """By least squares, from the columns `rssi` (dBm) and `distance` (metres)."""
-    path, readings = Path(path), []
-    rows = [(line, cells) for line, cells in named_columns(path, (_RSSI, _DISTANCE)) if any(cells)]
-    commas = [(line, cell) for line, cells in rows for cell in cells if "," in cell]
-    if commas and all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell) for _, cell in commas):
-        line, cell = commas[0]
-        raise InputError(f'{path}, line {line}: "{cell}" may mean thousands or a fraction: write it without the comma')
-    for line, cells in rows:
-        rssi_dbm, distance_m = (number(cell, path, line) for cell in cells)
-        if not -180 <= rssi_dbm < 0:
-            raise InputError(f"{path}, line {line}: {rssi_dbm:g} is no RSSI: give dBm, from -180 to below 0")
-        if distance_m <= 0:
-            raise InputError(f"{path}, line {line}: {distance_m:g} is no distance: give metres, above 0")
-        readings.append((rssi_dbm, distance_m))
+    table = read_table(Path(path), (_RSSI, _DISTANCE))
+    readings, (rssis_dbm, distances_m) = table.lines, table.numbers.T
+    table.require((rssis_dbm >= -180) & (rssis_dbm < 0), "{0:g} is no RSSI: give dBm, from -180 to below 0")
+    table.require((distances_m > 0) & (distances_m < 1e6), "{1:g} is no distance: give metres, above 0")
     if len(readings) < _FEWEST:
         raise InputError(f"{path} holds {len(readings)} readings: a fit needs at least {_FEWEST}")
-    rssis_dbm, distances_m = np.array(readings).T
     nearest_m, farthest_m = float(distances_m.min()), float(distances_m.max())
     if farthest_m < _LEAST_SPAN * nearest_m:
         raise InputError(f"{path} spans only {nearest_m:g} to {farthest_m:g} m: add readings nearer or farther")

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationInfo
 
-from actors.errors import InputError
-from actors.settings import Settings, beside_site_file
+from actors.settings import Settings, beside_site_file, has_url, quoted
 from twin.scenario.camera import Camera
 from twin.scenario.head import Head
 from twin.scenario.mistakes import read_toml
@@ -31,14 +30,12 @@ def with_calibration(node: Any, info: ValidationInfo) -> Any:
         raise ValueError("`calibration` is the path of a folder: put it in quotes")
     folder = beside_site_file(Path(given), info)
     if not any((folder / name).is_file() for name in (BOARD, OPTICS)):
-        raise ValueError(f"{folder} holds no {BOARD} or {OPTICS}: give `calibration` the --out of `ptz-twin calibrate`")
+        where = quoted(given) if has_url(given) else folder
+        raise ValueError(f"{where} holds no {BOARD} or {OPTICS}: give `calibration` the --out of `ptz-twin calibrate`")
     if (folder / BOARD).is_file():
         node["board"] = str(folder / BOARD)
     if (folder / OPTICS).is_file():
-        try:
-            optics = read_toml(folder / OPTICS, Optics)
-        except InputError as error:
-            raise ValueError(str(error)) from None
+        optics = read_toml(folder / OPTICS, Optics)
         for part in ("head", "camera"):
             if isinstance(own := _as_set(node.get(part, {})), dict):
                 node[part] = own | _as_set(getattr(optics, part))

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo, field_validator
 
-from actors.settings import Settings, beside_site_file
+from actors.settings import Settings, beside_site_file, keyword, listed
 
 SIMULATED = "simulated"
 
@@ -46,11 +46,7 @@ def _one_line(url: SecretStr) -> SecretStr:
 
 
 def _unless_simulated(value: Any) -> Any:
-    return None if value == SIMULATED else value
-
-
-def _listed(value: Any) -> Any:
-    return (value,) if isinstance(value, str) else value
+    return None if keyword(value, [SIMULATED]) == SIMULATED else value
 
 
 Device: TypeAlias = Annotated[Annotated[Url, AfterValidator(_one_line)] | None, BeforeValidator(_unless_simulated)]
@@ -63,7 +59,7 @@ class NodeDevices(Settings):
     head: Device = None
     radio: Device = None
     board: Annotated[Literal["host"] | None, BeforeValidator(_unless_simulated)] = None
-    sleep: tuple[str, ...] = ()
+    sleep: tuple[str, ...] = Field((), max_length=100)
 
     @property
     def real(self) -> dict[str, str]:
@@ -80,7 +76,7 @@ class NodeDevices(Settings):
     def _number_or_file(cls, source: Any, info: ValidationInfo) -> Any:
         if type(source) is int:
             return f"usb://{source}"
-        if isinstance(source, str) and re.fullmatch(r"(?!/dev/)[^:\0]{1,200}", source):
+        if isinstance(source, str) and re.fullmatch(r"(?!/dev/)[^:\0-\x1f]{1,200}", source):
             path = beside_site_file(Path(source), info)
             return path.as_uri() if path.exists() and source != SIMULATED else source
         return source
@@ -98,5 +94,5 @@ class GatewayDevices(Settings):
 
     radio: Device = None
     mqtt: Device = None
-    notify: Annotated[tuple[ServiceUrl, ...], Field(max_length=20), BeforeValidator(_listed)] = ()
+    notify: Annotated[tuple[ServiceUrl, ...], Field(max_length=20), BeforeValidator(listed)] = ()
     trust_clock: bool = False

@@ -1,10 +1,10 @@
 """Incidents that the seed places and times, so that many seeds give a catch rate."""
 
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
-from actors.settings import Name, Place, Seconds, Settings
+from actors.settings import Name, Place, Seconds, Settings, listed
 from actors.zone import Zone
 from twin.scenario.people import Anomaly
 from twin.scenario.site import Hours, Site
@@ -12,10 +12,7 @@ from twin.scenario.site import Hours, Site
 Kind: TypeAlias = Literal[Anomaly, "zone_entry"]
 
 MOST_INCIDENTS = 10_000
-
-
-def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, str | int) else value
+_SOME = Field(min_length=1, max_length=1000)
 
 
 class Incidents(Settings):
@@ -24,14 +21,12 @@ class Incidents(Settings):
     With `hours`, a run of less than a day starts at a time that the seed draws from them.
     """
 
-    does: Annotated[tuple[Kind, ...], BeforeValidator(_listed), Field(min_length=1)] | None = None
+    does: Annotated[tuple[Kind, ...], _SOME, BeforeValidator(listed)] | None = None
     count: Annotated[int, Field(ge=0, le=MOST_INCIDENTS)] | None = None
     per_hour: Annotated[float, Field(ge=0, le=3600)] | None = None
     hours: Hours | None = None
     area: Annotated[tuple[Place, ...], Field(min_length=3, max_length=1000)] | None = None
-    fence: Annotated[tuple[Annotated[int, Field(ge=0)], ...], BeforeValidator(_listed), Field(min_length=1)] | None = (
-        None
-    )
+    fence: Annotated[tuple[NonNegativeInt, ...], _SOME, BeforeValidator(listed)] | None = None
     zone: Name | None = None
     gap: Annotated[Seconds, Field(le=86400)] = 10
     overlap: bool = False

@@ -1,5 +1,6 @@
 """Gets a scenario from a built-in name, a TOML file or a Python script, and changes single keys of it."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -9,9 +10,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from actors.errors import InputError
-from actors.settings import Settings
-from twin.plugins import registered, run_script
-from twin.scenario.mistakes import explain, read_toml
+from actors.settings import Settings, has_url, keyword
+from twin.plugins import registered, run_script, where
+from twin.scenario.mistakes import as_key, explain, read_toml
 from twin.scenario.scenario import Scenario
 
 _Settings = TypeVar("_Settings", bound=Settings)
@@ -20,14 +21,16 @@ _Settings = TypeVar("_Settings", bound=Settings)
 def load(source: str | Path, changes: Mapping[str, Any] | None = None) -> Scenario:
     """`changes` maps dotted keys, such as "nodes.gate.radio.sf", to values."""
     path, built_in = Path(source), registered("scenarios")
-    if str(source) in built_in and not path.is_file():
-        scenario: Scenario = built_in[str(source)].load()
-    elif not path.is_file():
-        raise InputError(f"there is no scenario {source}: give a .toml or .py file, or one of {', '.join(built_in)}")
+    if not os.path.isfile(path):  # noqa: PTH113 - pathlib raises for a very long text
+        if (name := keyword(str(source), built_in)) not in built_in:
+            problem = "a URL is no scenario" if has_url(source) else f"there is no scenario {source}"
+            raise InputError(f"{problem}: give a .toml or .py file, or one of {', '.join(built_in)}")
+        scenario: Scenario = built_in[name].load()
     else:
         scenario = _from_script(path) if path.suffix.lower() == ".py" else read_toml(path, Scenario)
         if "name" not in scenario.model_fields_set:
-            scenario = scenario.model_copy(update={"name": path.stem[:60]})
+            name = "".join(filter(str.isprintable, path.stem)).strip()[:60]
+            scenario = scenario.model_copy(update={"name": name or scenario.name})
     return changed(scenario, changes or {})
 
 
@@ -37,7 +40,7 @@ def _from_script(path: Path) -> Scenario:
         names = run_script(path)
     except ValidationError as error:
         model = next((model for model in _all_settings(Settings) if model.__name__ == error.title), None)
-        raise InputError(f"{path}: {error.title}: {explain(error, model)}") from None
+        raise InputError(f"{where(path, error)}: {error.title}: {explain(error, model)}") from None
     values = [names["scenario"]] if "scenario" in names else names.values()
     found = [value for value in (getattr(v, "scenario", v) for v in values) if isinstance(value, Scenario)]
     if not found or any(other != found[0] for other in found):
@@ -51,15 +54,15 @@ def _all_settings(base: type[Settings]) -> list[type[Settings]]:
 
 def read_changes(assignments: list[str]) -> dict[str, Any]:
     """Each is key=value. A value is TOML, or else plain text."""
-    changes = {}
+    changes: dict[str, Any] = {}
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
-        if not equals or not key.strip():
-            shown = "..." if "://" in assignment else assignment  # a URL may hold a password
-            raise InputError(f"--set {shown}: write key=value, such as --set nodes.gate.radio.sf=10")
+        if not equals or not key.strip() or has_url(key):
+            raise InputError(f"--set {as_key(assignment)}: write key=value, such as --set nodes.gate.radio.sf=10")
+        changes.pop(key.strip(), None)  # so that the last word counts, also against a wider key between the two
         try:
             changes[key.strip()] = tomllib.loads(f"value = {text}")["value"]
-        except tomllib.TOMLDecodeError:
+        except (ValueError, RecursionError):
             changes[key.strip()] = text.strip()
     return changes
 

@@ -10,61 +10,100 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from actors.errors import InputError
-from twin.tables import read_text
+from actors.settings import has_url, quoted
+from twin.scenario.syntax import diagnosis
+from twin.text_file import read_text
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
 _MOST_SHOWN = 3
 _TABLE = "should be a table of keys, such as { key = value }"
-_LIST = "should be a list in square brackets"
-_WORDING = {"model_type": _TABLE, "dict_type": _TABLE, "tuple_type": _LIST, "missing": "is missing: add it"}
+_WORDING = {
+    "model_type": _TABLE,
+    "dict_type": _TABLE,
+    "tuple_type": "should be a list in square brackets",
+    "string_type": "should be text in quotes",
+    "float_parsing": "should be a number with no unit, such as 2.5",
+    "int_parsing": "should be a whole number",
+    "missing": "is missing: add it",
+}
 
 
 def read_toml(path: Path, model: type[_Model]) -> _Model:
     """Relative paths in it start at its own folder."""
+    text = read_text(path)
     try:
-        return model.model_validate(tomllib.loads(read_text(path)), context={"folder": path.parent})
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}. Correct that line; text needs straight quotes") from None
+        tree = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {diagnosis(text, error)}") from None
+    if not tree:
+        raise InputError(f"{path} sets no key: check that it was saved")
+    # First, since the keys of a later format would all be reported as unknown.
+    if (
+        (field := model.model_fields.get("format"))
+        and type(found := tree.get("format")) is int
+        and found > field.default
+    ):
+        raise InputError(
+            f"{path}: this ptz-twin reads format {field.default}, not {found}: upgrade it to open the file"
+        )
+    try:
+        return model.model_validate(tree, context={"folder": path.parent})
     except ValidationError as error:
         raise InputError(f"{path}: {explain(error, model)}") from None
 
 
 def explain(error: ValidationError, model: type[BaseModel] | None) -> str:
     """`model` is the schema that was checked, from which a misspelt key's right name is taken."""
-    details = error.errors()
+    details = error.errors(include_url=False)
     # A list whose items all failed is also reported as too short. That is no second mistake.
-    causes = [d for d in details if not any(len(o["loc"]) > len(d["loc"]) and _within(o, d) for o in details)]
+    outer = {detail["loc"][:end] for detail in details for end in range(len(detail["loc"]))}
+    causes = list({_place(detail): detail for detail in reversed(details) if detail["loc"] not in outer}.values())[::-1]
     causes.sort(key=lambda detail: detail["type"] != "extra_forbidden")
-    lines = list(dict.fromkeys(_line(detail, model) for detail in causes))
-    more = f"; and {len(lines) - _MOST_SHOWN} more" if len(lines) > _MOST_SHOWN else ""
-    return "; ".join(lines[:_MOST_SHOWN]) + more
+    more = f"; and {len(causes) - _MOST_SHOWN:,} more" if len(causes) > _MOST_SHOWN else ""
+    return "; ".join(_line(detail, model) for detail in causes[:_MOST_SHOWN]) + more
 
 
-def _within(inner: ErrorDetails, outer: ErrorDetails) -> bool:
-    return inner["loc"][: len(outer["loc"])] == outer["loc"]
+def _place(detail: ErrorDetails) -> tuple[int | str, ...]:
+    """A list that lacks items is one mistake, of the list's."""
+    place = detail["loc"]
+    return place[:-1] if detail["type"] == "missing" and isinstance(place[-1], int) else place
 
 
 def _line(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
-    place, kind = detail["loc"], detail["type"]
+    path = "".join(f"[{step}]" if isinstance(step, int) else f".{as_key(step)}" for step in _place(detail))
+    return f"{path.removeprefix('.')}: {_problem(detail, model)}".removeprefix(": ")
+
+
+def as_key(key: str) -> str:
+    """In quotes only if it has to be."""
+    return key if quoted(key) == f'"{key}"' else quoted(key)
+
+
+def _problem(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
+    place, kind, given = detail["loc"], detail["type"], detail["input"]
     if kind == "extra_forbidden":
         keys = _keys_at(model, place[:-1])
-        close = get_close_matches(str(place[-1]).lower(), keys, 1, 0.55)
-        problem = "unknown key: " + (f"did you mean `{close[0]}`?" if close else f"use one of {', '.join(keys)}")
-    elif kind == "missing" and isinstance(index := place[-1], int):
-        place, problem = (
-            place[:-1],
-            f"{list(detail['input'])} has too few numbers: add the one at position {index + 1}",
+        if close := get_close_matches(str(place[-1]).lower(), keys, 1, 0.55):
+            hint = f"did you mean `{close[0]}`?"
+        else:
+            hint = f"use one of {', '.join(keys)}"
+        if model and len(place) > 1 and place[-1] in model.model_fields:
+            hint = f"move it above the first [table] if it is for the whole file, or else {hint}"
+        return f"unknown key: {hint}"
+    if place != _place(detail):
+        return (
+            f"{'it' if has_url(given) else list(given)} has too few numbers: add the one at position {len(given) + 1}"
         )
-    elif kind == "value_error":
-        problem = detail["msg"].removeprefix("Value error, ")
-    else:
-        problem = _WORDING.get(kind) or detail["msg"].removeprefix("Input ").replace("Tuple ", "")
-        problem = problem.replace(" after validation", "")
-        if isinstance(detail["input"], str | int | float) and kind != "missing" and "://" not in str(detail["input"]):
-            problem += f", not {detail['input']!r}"
-    path = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in place).removeprefix(".")
-    return f"{path}: {problem}" if path else problem
+    if kind == "value_error":
+        return detail["msg"].removeprefix("Value error, ")
+    if kind == "too_long" and (limit := detail["ctx"]["max_length"]) > 3:
+        return f"has over {limit:,} items, which is the limit: keep fewer"
+    problem = _WORDING.get(kind) or detail["msg"].removeprefix("Input ").replace("Tuple ", "")
+    problem = problem.replace(" after validation", "")
+    if isinstance(given, str | int | float) and not has_url(given):
+        problem += f", not {quoted(given) if isinstance(given, str) else given}"
+    return problem
 
 
 def _keys_at(model: type[BaseModel] | None, place: Sequence[int | str]) -> list[str]:

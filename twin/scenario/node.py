@@ -1,12 +1,12 @@
 """One node: where it stands, what it is made of and what it runs."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from actors.errors import InputError
-from actors.settings import ExistingFile, Mount, Name, Settings, beside_site_file
+from actors.settings import ExistingFile, Mount, Name, Settings, beside_site_file, file_stamp, keyword, quoted
 from actors.tracking.mount import Landmark
 from twin.devices.profile import BUILT_IN_BOARDS, load_profile
 from twin.scenario.calibration import with_calibration
@@ -72,19 +72,15 @@ class Node(Settings):
     @field_validator("board")
     @classmethod
     def _known_board(cls, board: str, info: ValidationInfo) -> str:
-        if board in BUILT_IN_BOARDS:
+        if (board := keyword(board, BUILT_IN_BOARDS)) in BUILT_IN_BOARDS:
             return board
         if not (path := beside_site_file(Path(board), info)).is_file():
-            shown = "a URL" if "://" in board else f'"{board}"'  # it may hold a password
-            raise ValueError(f"{shown} is no board: use {', '.join(BUILT_IN_BOARDS)} or the path of a profile")
+            raise ValueError(f"{quoted(board)} is no board: use {', '.join(BUILT_IN_BOARDS)} or the path of a profile")
         return str(path)
 
     @model_validator(mode="after")
     def _known_cooling(self) -> Self:
-        try:
-            load_profile(self.board).cooled_by(self.cooling)
-        except InputError as error:
-            raise ValueError(str(error)) from None
+        _require_cooling(self.board, self.cooling, file_stamp(self.board))
         return self
 
     @model_validator(mode="after")
@@ -100,3 +96,9 @@ class Node(Settings):
             if getattr(self, key) and self.patrol.kind != "fixed":
                 raise ValueError(f'`{key}` holds for one view only: set patrol.kind = "fixed", or remove it')
         return self
+
+
+@lru_cache(16)
+def _require_cooling(board: str, cooling: str, stamp: object) -> None:
+    """A thousand nodes may share one profile."""
+    load_profile(board).cooled_by(cooling)

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from actors.objects.kinds import KINDS
 from actors.settings import ExistingFile, Name, Place, Seconds, Settings
-from twin.scenario.site import MODEL_SUFFIXES, Line
+from twin.scenario.site import Line, ModelFile
 
 # The longest side of an ordinary one, assumed.
 USUAL_SIZES_M = {
@@ -43,7 +43,7 @@ class Thing(Settings):
 
     kind: Name
     picture: ExistingFile | None = None
-    mesh: ExistingFile | None = None
+    mesh: ModelFile | None = None
     start: Seconds = 0
     end: Seconds | None = None
     at: Place | None = None
@@ -82,8 +82,6 @@ class Thing(Settings):
         for first, second in (("picture", "mesh"), ("size_m", "size_deg"), ("picture", "heading_deg")):
             if getattr(self, first) is not None and getattr(self, second) is not None:
                 raise ValueError(f"`{first}` and `{second}` cannot both hold: remove one")
-        if self.mesh and self.mesh.suffix.lower() not in MODEL_SUFFIXES:
-            raise ValueError(f"`mesh` {self.mesh} is of no known format: export it as {', '.join(MODEL_SUFFIXES)}")
         if self.kind not in KINDS and not self.mesh:
             if not self.picture:
                 raise ValueError(f'no "{self.kind}" is built in: give a `picture` or `mesh`, or use {", ".join(KINDS)}')

@@ -1,12 +1,11 @@
 """The part of a scenario that moves."""
 
-import math
 from typing import Annotated, Literal, Self, TypeAlias, get_args
 
 from pydantic import Field, model_validator
 
 from actors.settings import Name, Place, Seconds, Settings
-from twin.scenario.site import Line
+from twin.scenario.site import Line, length_m
 
 Anomaly: TypeAlias = Literal["running", "fence_jump", "loitering", "circling", "gathering", "dispersion"]
 LookAlike: TypeAlias = Literal["short_stop", "brisk_walk", "u_turn", "meeting"]
@@ -68,6 +67,6 @@ class Person(Settings):
         longest_h = LONGEST_CIRCLING_H if self.does == "circling" else LONGEST_STAY_H
         if self.duration is not None and not 1 <= self.duration <= longest_h * 3600:
             raise ValueError(f'`duration` must be from "1s" to "{longest_h}h": change it, or leave it out')
-        if self.path and sum(map(math.dist, self.path, self.path[1:])) < SHORTEST_PATH_M:
+        if self.path and length_m(self.path) < SHORTEST_PATH_M:
             raise ValueError(f"`path` is shorter than {SHORTEST_PATH_M} m: move its points apart")
         return self

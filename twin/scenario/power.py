@@ -4,10 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from actors.settings import Place, Seconds, Settings
+from actors.settings import Place, Seconds, Settings, Share
 from twin.scenario.site import Hours
 
-Share = Annotated[float, Field(ge=0, le=1)]
 Efficiency = Annotated[float, Field(ge=0.1, le=1)]
 
 

@@ -1,5 +1,6 @@
 """A whole scenario. The same schema serves TOML and Python."""
 
+import re
 from collections import Counter
 from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, Self
@@ -7,20 +8,22 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from actors.schedule import Location
-from actors.settings import Name, Seconds, Settings
+from actors.settings import Name, Seconds, Settings, quoted
 from actors.zone import Zone
+from twin.scenario.channel import Channel
 from twin.scenario.faults import Fault
+from twin.scenario.gateway import Gateway
 from twin.scenario.incidents import Incidents
 from twin.scenario.node import Node
 from twin.scenario.nuisances import Nuisance
 from twin.scenario.objects import Thing
 from twin.scenario.people import Person
-from twin.scenario.radio import Channel, Gateway
 from twin.scenario.site import Site
 from twin.scenario.traffic import Replay, Traffic
 from twin.scenario.weather import Weather
 
 FORMAT = 1
+YEARS = (1970, 2200)  # A packet counts time from 1970, and pandas, which gives the sun's path, stops in 2262.
 _EQUINOX = date(2025, 3, 20)  # a day of average length everywhere
 
 
@@ -72,14 +75,22 @@ class Scenario(Settings):
     def _time_of_day(cls, value: Any) -> Any:
         try:
             if isinstance(value, str):
-                value = datetime.fromisoformat(value) if "-" in value[:8] else time.fromisoformat(value.zfill(5))
+                text = re.sub(r"(^|[ T])(?=\d:)", r"\g<1>0", value.strip())  # 2:00 is 02:00
+                value = time.fromisoformat(text) if text[2:3] == ":" else datetime.fromisoformat(text)
             if isinstance(value, time):
                 return datetime.combine(_EQUINOX, value)
             if isinstance(value, date):
                 return value if isinstance(value, datetime) else datetime.combine(value, time(12))
         except ValueError:
             pass
-        raise ValueError(f'"{value}" is no time: write one such as "02:00" or "2025-11-03 02:00"')
+        raise ValueError(f'{quoted(value)} is no time: write one such as "02:00" or "2025-11-03 02:00"')
+
+    @field_validator("start_time")
+    @classmethod
+    def _within_the_calendar(cls, moment: datetime) -> datetime:
+        if not YEARS[0] <= moment.year <= YEARS[1]:
+            raise ValueError(f"the year is {moment.year}: give one from {YEARS[0]} to {YEARS[1]}")
+        return moment
 
     @field_validator("nodes")
     @classmethod
@@ -104,11 +115,11 @@ class Scenario(Settings):
             raise ValueError(f"the nodes use {' and '.join(regions)}, and one gateway serves one `radio.region`")
         if not self.site.trees and any(nuisance.kind == "wind" for nuisance in self.nuisances):
             raise ValueError("wind moves only trees, and the site has none: add `site.trees`, or remove the wind")
-        self.gateway.require_serving({node.name: node.radio for node in self.nodes})
+        self.gateway.require_serving(radios := {node.name: node.radio for node in self.nodes})
         for index, incidents in enumerate(self.incidents):
             incidents.require_places_in(self.site, self.zones, f"incidents[{index}]")
         for fault in self.faults:
-            fault.require_node_among([node.name for node in self.nodes])
+            fault.require_node_among(radios)
         for zone in self.zones:
             if zone.units == "px" and (len(self.nodes) > 1 or self.nodes[0].patrol.kind != "fixed"):
                 raise ValueError(f'zone "{zone.name}" is in pixels, which needs one fixed node: draw it in metres')

@@ -12,6 +12,7 @@ from actors.settings import Name, Settings
 from twin.scenario.software import Part, Rule, model_name
 
 _Share = Annotated[float, Field(ge=0.02, le=1)]
+_Classes = Annotated[tuple[int, ...], Field(max_length=1000)]
 _OTHER_ALERTS = (*get_args(Rule), "unusual")
 
 
@@ -35,7 +36,7 @@ class Search(Settings):
     """
 
     kinds: Annotated[tuple[Name, ...], Field(max_length=100)] = ()
-    classes: Annotated[dict[Name, tuple[int, ...]], Field(max_length=100)] = Field(default_factory=dict)
+    classes: Annotated[dict[Name, _Classes], Field(max_length=100)] = Field(default_factory=dict)
     people: bool = True
     share: float = Field(0.5, ge=0.01, le=1)
     sampler: Sampler = Sampler()

@@ -1,7 +1,9 @@
 """The part of a scenario that stands still."""
 
 import math
+from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, Field, model_validator
@@ -12,7 +14,7 @@ from actors.settings import ExistingFile, Place, Settings
 
 GATE_SLACK_M = 1.0  # How far a gate may be written from the fence that it opens.
 MOST_FENCE_M = 50_000
-MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
+_MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
 
 
 def _without_repeats(points: tuple[Point, ...]) -> tuple[Point, ...]:
@@ -22,6 +24,16 @@ def _without_repeats(points: tuple[Point, ...]) -> tuple[Point, ...]:
     return distinct
 
 
+def length_m(line: Sequence[Point]) -> float:
+    return sum(map(math.dist, line, line[1:]))
+
+
+def _known_format(path: Path) -> Path:
+    if path.suffix.lower() not in _MODEL_SUFFIXES:
+        raise ValueError(f"{path} is of no known format: export it as {', '.join(_MODEL_SUFFIXES)}")
+    return path
+
+
 def _readable(hours: str) -> str:
     Schedule(hours)
     return hours
@@ -29,6 +41,7 @@ def _readable(hours: str) -> str:
 
 Hours: TypeAlias = Annotated[str, AfterValidator(_readable)]
 Line: TypeAlias = Annotated[tuple[Place, ...], Field(max_length=1000), AfterValidator(_without_repeats)]
+ModelFile: TypeAlias = Annotated[ExistingFile, AfterValidator(_known_format)]
 Extent: TypeAlias = Annotated[float, Field(ge=0.1, le=500)]
 Surface: TypeAlias = Literal["grass", "gravel", "paving", "asphalt"]
 
@@ -56,11 +69,11 @@ class Fence(_Abbreviated):
         """How far a point is from the fence, and how far along the fence the nearest spot lies, in metres."""
         spots, passed_m = [], 0.0
         for (x1, y1), (x2, y2) in pairwise(self.path):
-            length_m = math.hypot(x2 - x1, y2 - y1)
-            east, north = (x2 - x1) / length_m, (y2 - y1) / length_m
-            along_m = min(max((point[0] - x1) * east + (point[1] - y1) * north, 0), length_m)
+            span_m = math.hypot(x2 - x1, y2 - y1)
+            east, north = (x2 - x1) / span_m, (y2 - y1) / span_m
+            along_m = min(max((point[0] - x1) * east + (point[1] - y1) * north, 0), span_m)
             spots.append((math.dist(point, (x1 + east * along_m, y1 + north * along_m)), passed_m + along_m))
-            passed_m += length_m
+            passed_m += span_m
         return min(spots)
 
 
@@ -125,7 +138,7 @@ class Site(Settings):
     paving: tuple[Paving, ...] = Field((), max_length=500)
     paths: tuple[Footpath, ...] = Field((), max_length=500)
     lamps: tuple[Lamp, ...] = Field((), max_length=50)
-    model: ExistingFile | None = None
+    model: ModelFile | None = None
     panorama: ExistingFile | None = None
 
     @model_validator(mode="after")
@@ -133,9 +146,7 @@ class Site(Settings):
         for key in ("model", "trees", "paving", "paths", "lamps"):
             if self.panorama and getattr(self, key):
                 raise ValueError(f"a `panorama` is the whole picture, so `{key}` would not show: remove one of them")
-        if self.model and self.model.suffix.lower() not in MODEL_SUFFIXES:
-            raise ValueError(f"`model` {self.model} is of no known format: export it as {', '.join(MODEL_SUFFIXES)}")
-        if sum(math.dist(*ends) for fence in self.fences for ends in pairwise(fence.path)) > MOST_FENCE_M:
+        if sum(length_m(fence.path) for fence in self.fences) > MOST_FENCE_M:
             raise ValueError(f"`fences` are over {MOST_FENCE_M // 1000} km long: keep those that a camera can see")
         for gate in self.gates:
             if not any(fence.nearest(gate.at)[0] <= GATE_SLACK_M for fence in self.fences):

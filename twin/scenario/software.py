@@ -1,13 +1,16 @@
 """The settings of what runs on a node."""
 
+import math
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from actors.behaviours.example import Example
-from actors.settings import Seconds, Settings, beside_site_file
+from actors.settings import Seconds, Settings, beside_site_file, existing_file, has_url, keyword, listed, quoted
 from twin.plugins import registered
+
+_MODEL_WORDS = ("builtin", "default", "none")
 
 
 class Part(Settings):
@@ -25,15 +28,21 @@ class Part(Settings):
     @field_validator("kind")
     @classmethod
     def _can_be_found(cls, kind: str, info: ValidationInfo) -> str:
+        kind = keyword(kind, cls.built_in)
         source, _, name = kind.rpartition(":")
         if source.endswith(".py"):
-            if not (path := beside_site_file(Path(source), info)).is_file():
-                raise ValueError(f"there is no file {path}: check the path, which starts at the site file's folder")
-            return f"{path}:{name}"
-        if not source and kind not in cls.built_in and kind not in registered(cls.group):
+            return f"{existing_file(Path(source), info)}:{name}"
+        if (not source or has_url(kind)) and kind not in cls.built_in and kind not in registered(cls.group):
             choices = [*cls.built_in, *registered(cls.group), "your_file.py:Class"]
-            raise ValueError(f'"{kind}" is not known: use {" or ".join(f"{choice!r}" for choice in choices)}')
+            raise ValueError(f"{quoted(kind)} is not known: use {' or '.join(f'{choice!r}' for choice in choices)}")
         return kind
+
+    @field_validator("options")
+    @classmethod
+    def _finite(cls, options: dict[str, Any]) -> dict[str, Any]:
+        for key in (key for key, value in options.items() if not _is_finite(value)):
+            raise ValueError(f"{quoted(key)} should be a finite number")
+        return options
 
     @model_validator(mode="after")
     def _options_have_a_taker(self) -> Self:
@@ -42,15 +51,17 @@ class Part(Settings):
         return self
 
 
+def _is_finite(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or math.isfinite(value)
+
+
 def model_name(name: str, info: ValidationInfo) -> str:
     """A file beside the site file, if there is one; else a built-in or a hub name, for the loader to judge."""
-    path = beside_site_file(Path(name), info)
-    return str(path) if name not in ("builtin", "default", "none") and path.is_file() else name
-
-
-def model_stamp(model: str) -> int:
-    """Loaded networks are shared between nodes and runs, until their file changes."""
-    return Path(model).stat().st_mtime_ns if Path(model).is_file() else 0
+    if (name := keyword(name, _MODEL_WORDS)) in _MODEL_WORDS:
+        return name
+    return str(path) if (path := beside_site_file(Path(name), info)).is_file() else name
 
 
 class Detector(Part):
@@ -102,7 +113,7 @@ class Behaviours(Settings):
     """With method "paper", running and fence jumps are judged in the image, against their averages."""
 
     method: Literal["site", "paper"] = "site"
-    off: tuple[Rule, ...] = ()
+    off: Annotated[tuple[Rule, ...], Field(max_length=100), BeforeValidator(listed)] = ()
     loitering_after: Annotated[Seconds, Field(ge=1)] = 20
     running_m_s: float = Field(2.7, gt=0, le=20)
     circling_laps: float = Field(1.25, ge=0.75, le=5)

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from actors.arrays import Floats
-from actors.geometry import Point
+from actors.geometry import Point, points_along, stations_m
 from twin.scenario.site import GATE_SLACK_M, Fence, Site
 
 
@@ -21,16 +20,11 @@ class Span:
     solid: bool
 
 
-def stations_m(line: ArrayLike) -> Floats:
-    """How far along a line each of its points is."""
-    return np.concatenate([[0.0], np.hypot(*np.diff(line, axis=0).T).cumsum()])
-
-
 def stretch(line: ArrayLike, from_m: float, to_m: float) -> Floats:
     """The part of a line between two distances along it."""
     stations = stations_m(line)
     wanted = [from_m, *stations[(stations > from_m + 1e-6) & (stations < to_m - 1e-6)], to_m]
-    return np.stack([np.interp(wanted, stations, axis) for axis in np.transpose(line)], axis=1)
+    return points_along(line, wanted)
 
 
 def fence_spans(site: Site) -> list[Span]:

@@ -1,12 +1,11 @@
 """People whom nobody scripts one by one: passers-by at a rate, and recorded paths."""
 
-import math
 from typing import Annotated
 
 from pydantic import Field, field_validator
 
 from actors.settings import ExistingFile, Place, Seconds, Settings
-from twin.scenario.site import Hours, Line
+from twin.scenario.site import Hours, Line, length_m
 
 SHORTEST_ROUTE_M = 4.0
 
@@ -24,7 +23,7 @@ class Traffic(Settings):
     @field_validator("routes")
     @classmethod
     def _long_enough(cls, routes: tuple[Line, ...]) -> tuple[Line, ...]:
-        if any(sum(map(math.dist, route, route[1:])) < SHORTEST_ROUTE_M for route in routes):
+        if any(length_m(route) < SHORTEST_ROUTE_M for route in routes):
             raise ValueError(f"a route is shorter than {SHORTEST_ROUTE_M:g} m: move its points apart")
         return routes
 

@@ -1,10 +1,10 @@
 """The settings of the air and the clouds."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field
 
-from actors.settings import Settings
+from actors.settings import Settings, Share, listed
 
 
 class Weather(Settings):
@@ -15,9 +15,4 @@ class Weather(Settings):
 
     air_c: float = Field(20, ge=-60, le=70)
     swing_c: float = Field(0, ge=0, le=50)
-    cloud: Annotated[tuple[Annotated[float, Field(ge=0, le=1)], ...], Field(min_length=1, max_length=367)] = (0.5,)
-
-    @field_validator("cloud", mode="before")
-    @classmethod
-    def _every_day_alike(cls, value: Any) -> Any:
-        return (value,) if isinstance(value, int | float | str) else value
+    cloud: Annotated[tuple[Share, ...], Field(min_length=1, max_length=367), BeforeValidator(listed)] = (0.5,)

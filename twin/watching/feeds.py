@@ -79,9 +79,8 @@ def table(path: Path, node: Node, known: Knowledge, fps: float | None) -> Feed:
         raise InputError(f'zone "{in_pixels[0]}" is in pixels, and {path} has none: draw it in metres')
     software = Software({"strangeness": TrackScoreActor(TopSpeed(node.behaviours.running_m_s))})
     step = _step(rows.fps, fps)
-    frames = rows.frames[::step]
-    start_s = frames[0].frame.taken_s
-    return Feed(str(path), Clock(), software, Devices(), rows.fps / step, [], len(rows.frames), iter(frames), start_s)
+    frames = rows.frames(step)
+    return Feed(str(path), Clock(), software, Devices(), rows.fps / step, [], rows.length, frames, rows.start_s)
 
 
 def _step(source_fps: float, fps: float | None) -> int:

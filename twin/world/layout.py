@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from actors.arrays import Floats
 from actors.errors import InputError
-from actors.geometry import Point, Point3
+from actors.geometry import Point, Point3, stations_m
 from twin.scenario.site import Building, Paving, Site
-from twin.scenario.spans import fence_spans, stations_m
+from twin.scenario.spans import fence_spans
 
 _SQUARE = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 _TRUNK_M = 0.5

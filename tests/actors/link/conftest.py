@@ -15,7 +15,8 @@ from twin.devices.radio import Air
 from twin.runtime.clock import Clock
 from twin.runtime.station import Devices, Software, Station
 from twin.runtime.store import MemoryStore
-from twin.scenario.radio import Channel, Radio
+from twin.scenario.channel import Channel
+from twin.scenario.radio import Radio
 
 
 class CountingStore(MemoryStore):

@@ -6,7 +6,9 @@ from actors.actor import Transmit
 from actors.link.lora import Modulation
 from twin.devices.radio import Air
 from twin.runtime.clock import Clock
-from twin.scenario.radio import Channel, Gateway, Radio
+from twin.scenario.channel import Channel
+from twin.scenario.gateway import Gateway
+from twin.scenario.radio import Radio
 
 SF9_S, SYMBOL_S = 0.185344, 0.004096  # 20 bytes, and one symbol
 

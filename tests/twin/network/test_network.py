@@ -9,8 +9,10 @@ from twin.assembly.linking import twin_key, uplink
 from twin.network.crowd import run_radios, scatter
 from twin.network.lorasim import delivery_rate
 from twin.network.survey import fit_path_loss
+from twin.scenario.channel import Channel
+from twin.scenario.gateway import Gateway
 from twin.scenario.node import Node
-from twin.scenario.radio import Channel, Gateway, Radio
+from twin.scenario.radio import Radio
 from twin.scenario.scenario import Scenario
 
 SURVEY = "Distance (m),note,RSSI (dBm)\n1,,-40\n10,,-65\n,gate locked,\n100,,-90\n1000,,-115\n1000,,-115\n"

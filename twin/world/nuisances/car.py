@@ -3,7 +3,8 @@
 import numpy as np
 
 from actors.arrays import Floats
-from twin.scenario.spans import stations_m, stretch
+from actors.geometry import stations_m
+from twin.scenario.spans import stretch
 from twin.world.layout import turning
 from twin.world.light.beams import Beam
 from twin.world.people.track import Stance, Track

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from actors.arrays import Floats
-from actors.geometry import Point3
-from twin.scenario.spans import stations_m, stretch
+from actors.geometry import Point3, stations_m
+from twin.scenario.spans import stretch
 from twin.world.layout import Layout, bearings, turning
 from twin.world.people.manner import meander
 from twin.world.people.track import Stance, Track

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actors.arrays import Floats
-from twin.scenario.spans import stations_m
+from actors.geometry import stations_m
 from twin.world.layout import Layout
 from twin.world.people.routes import beside
 

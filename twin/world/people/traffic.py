@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from actors.arrays import Floats
+from actors.geometry import stations_m
 from twin.scenario.people import LOOK_ALIKES, Behaviour, Person
-from twin.scenario.spans import stations_m, stretch
+from twin.scenario.spans import stretch
 from twin.scenario.traffic import Traffic
 from twin.world.calendar import Calendar
 from twin.world.layout import Layout

@@ -1,0 +1,3 @@
+"""The settings of the air between radios."""
+
+from twin.scenario.radio import Channel as Channel
