@@ -5,6 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from actors.arrays import Floats
 from actors.errors import InputError
@@ -41,7 +42,12 @@ def read_trajectories(path: Path) -> dict[str, Floats]:
         where = f"{path}, line {table.lines[row]}"
         raise InputError(f"{where}: {labels[row][:60]} is in two places at {times_s[row]:g} s: delete one of the rows")
     paths = np.split(rows[~again], np.flatnonzero(np.diff(owners[~again])) + 1)
-    _require_no_throng(path, paths)
+    count, time_s = busiest([own[0, 0] for own in paths], [own[-1, 0] for own in paths])
+    if count > MOST_AT_ONCE:
+        raise InputError(
+            f"{path} has {count:,} people at {time_s:g} s, and the limit is {MOST_AT_ONCE:,} at once: "
+            "keep those that one camera would see"
+        )
     return dict(sorted(zip(codes, paths, strict=True), key=lambda person: person[1][0, 0]))
 
 
@@ -58,11 +64,8 @@ def _names(labels: Collection[str]) -> dict[str, str]:
     return {label: name(label) for label in labels}
 
 
-def _require_no_throng(path: Path, paths: Collection[Floats]) -> None:
-    firsts_s, lasts_s = np.sort([(rows[0, 0], rows[-1, 0]) for rows in paths], axis=0).T
-    present = np.searchsorted(firsts_s, firsts_s, "right") - np.searchsorted(lasts_s, firsts_s)
-    if present.max() > MOST_AT_ONCE:
-        raise InputError(
-            f"{path} has {present.max():,} people at once at {firsts_s[present.argmax()]:g} s, and the limit is "
-            f"{MOST_AT_ONCE:,}: keep those that one camera would see"
-        )
+def busiest(starts_s: ArrayLike, ends_s: ArrayLike) -> tuple[int, float]:
+    """The most stays that overlap, and when they first do."""
+    starts_s, ends_s = np.sort(starts_s), np.sort(ends_s)
+    present = np.searchsorted(starts_s, starts_s, "right") - np.searchsorted(ends_s, starts_s)
+    return int(present.max()), float(starts_s[present.argmax()])

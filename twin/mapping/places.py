@@ -13,7 +13,7 @@ from actors.geometry import stations_m
 from actors.zone import Zone
 from twin.assembly.steering import gimbal_of
 from twin.scenario.scenario import Scenario
-from twin.scenario.site import GATE_SLACK_M, Site
+from twin.scenario.site import Site
 from twin.scoring.sight import needed_px
 from twin.world.layout import footprint, turning
 from twin.world.people.walks import climbing_feet_m
@@ -61,7 +61,7 @@ def targets(scenario: Scenario) -> Iterator[Target]:
     for index, fence in enumerate(site.fences):
         points = _along(np.array(fence.path, float))
         heights_m = np.full(len(points), climbing_feet_m(fence.height_m))
-        for gate in (gate for gate in site.gates if fence.nearest(gate.at)[0] <= GATE_SLACK_M):
+        for gate in (gate for gate in site.gates if fence.opened_m(gate.at) is not None):
             heights_m[np.hypot(*(points - gate.at).T) < gate.width_m / 2] = 0
         yield Target(f"{'wall' if fence.solid else 'fence'} {index}", "fence", np.c_[points, heights_m])
 

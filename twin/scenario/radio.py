@@ -6,14 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from actors.errors import InputError
 from actors.link.lora import REGIONS, Band, Modulation, RegionName
 from actors.link.modules import MODULES, ModuleName
 from actors.link.news import Mode
 from actors.link.packet import LONGEST_BYTES
-from actors.settings import ExistingFile, Mount, Name, Seconds, Settings
+from actors.settings import ExistingFile, Mount, Name, Seconds, Settings, file_stamp, listed
 from twin.network.survey import EXPONENTS, Survey, fit_path_loss
 from twin.scenario.devices import GatewayDevices
 
@@ -146,7 +145,7 @@ class GatewayOrder(Settings):
     at: Seconds = 0
     do: Mode
     duration: Annotated[Seconds, Field(gt=0)] | None = None
-    nodes: tuple[Name, ...] = ()
+    nodes: Annotated[tuple[Name, ...], Field(max_length=1000), BeforeValidator(listed)] = ()
 
     @model_validator(mode="after")
     def _only_a_snooze_ends(self) -> Self:
@@ -203,7 +202,7 @@ class Channel(Settings):
         if self.measurements is None:
             free_space_db = 20 * math.log10(4 * math.pi * frequency_hz / _LIGHT_M_S)
             return free_space_db + self.extra_loss_db, self.exponent, self.shadowing_db
-        survey = _survey(self.measurements, self.measurements.stat().st_mtime_ns)
+        survey = _survey(self.measurements, file_stamp(self.measurements))
         return self.measured_power_dbm - survey.rssi_at_1m_dbm, survey.exponent, survey.spread_db
 
     @model_validator(mode="after")
@@ -212,13 +211,10 @@ class Channel(Settings):
             for key in ("exponent", "extra_loss_db", "shadowing_db"):
                 if getattr(self, key) != type(self).model_fields[key].default:
                     raise ValueError(f"`{key}` is fitted from `measurements`: remove one of the two")
-            try:
-                _survey(self.measurements, self.measurements.stat().st_mtime_ns)
-            except InputError as error:
-                raise ValueError(str(error)) from None
+            _survey(self.measurements, file_stamp(self.measurements))
         return self
 
 
 @lru_cache(4)
-def _survey(path: Path, stamp: int) -> Survey:
+def _survey(path: Path, stamp: object) -> Survey:
     return fit_path_loss(path)

@@ -10,6 +10,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from actors.schedule import Location
 from actors.settings import Name, Seconds, Settings, quoted
 from actors.zone import Zone
+from twin.scenario import limits
 from twin.scenario.channel import Channel
 from twin.scenario.faults import Fault
 from twin.scenario.gateway import Gateway
@@ -35,7 +36,7 @@ class Scenario(Settings):
 
     format: int = FORMAT
     name: Name = "scenario"
-    seed: int = Field(0, ge=0)
+    seed: int = Field(0, ge=0, lt=2**128)  # as many bits as NumPy's own seeds have
     duration: Annotated[Seconds, Field(gt=0)] | None = None
     start_time: datetime = datetime.combine(_EQUINOX, time(12))
     pacing: Literal["simulated", "stepped", "wall"] = "simulated"
@@ -47,7 +48,7 @@ class Scenario(Settings):
     nodes: Annotated[tuple[Node, ...], Field(min_length=1, max_length=1000)] = (Node(),)
     gateway: Gateway = Gateway()
     channel: Channel = Channel()
-    people: Annotated[tuple[Person, ...], Field(max_length=100_000)] = ()
+    people: Annotated[tuple[Person, ...], Field(max_length=limits.MOST_PEOPLE)] = ()
     incidents: Annotated[tuple[Incidents, ...], Field(max_length=100)] = ()
     objects: Annotated[tuple[Thing, ...], Field(max_length=1000)] = ()
     traffic: Annotated[tuple[Traffic, ...], Field(max_length=100)] = ()
@@ -105,6 +106,16 @@ class Scenario(Settings):
     def _fixed_for_pixel_zones(cls, nodes: tuple[Node, ...], info: ValidationInfo) -> tuple[Node, ...]:
         in_pixels = any(zone.units == "px" for zone in info.data.get("zones", ()))
         return tuple(node.or_fixed() for node in nodes) if in_pixels else nodes
+
+    @model_validator(mode="after")
+    def _within_the_limits(self) -> Self:
+        """With no `duration` only the world knows how long the run is, and it asks again."""
+        least_s = self.duration or max((person.start for person in self.people), default=0)
+        limits.require_bearable_script(self.people)
+        limits.require_bearable_traffic(self.traffic, least_s)
+        limits.require_bearable_nuisances(self.nuisances, least_s)
+        limits.require_bearable_incidents(self.incidents, self.duration or 0)
+        return self
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

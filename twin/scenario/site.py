@@ -12,8 +12,8 @@ from actors.geometry import Point
 from actors.schedule import Schedule
 from actors.settings import ExistingFile, Place, Settings
 
-GATE_SLACK_M = 1.0  # How far a gate may be written from the fence that it opens.
-MOST_FENCE_M = 50_000
+_GATE_SLACK_M = 1.0  # How far a gate may be written from the fence that it opens.
+MOST_FENCE_M, MOST_POINTS = 50_000, 10_000
 _MODEL_SUFFIXES = (".glb", ".gltf", ".obj")
 
 
@@ -65,16 +65,18 @@ class Fence(_Abbreviated):
     height_m: float = Field(1.8, ge=0.3, le=10)
     solid: bool = False
 
-    def nearest(self, point: Point) -> tuple[float, float]:
-        """How far a point is from the fence, and how far along the fence the nearest spot lies, in metres."""
-        spots, passed_m = [], 0.0
+    def opened_m(self, gate: Point) -> float | None:
+        """How far along the fence a gate written at this place lies, if it is on this fence."""
+        (x, y), spots, passed_m = gate, [(math.inf, 0.0)], 0.0
         for (x1, y1), (x2, y2) in pairwise(self.path):
             span_m = math.hypot(x2 - x1, y2 - y1)
-            east, north = (x2 - x1) / span_m, (y2 - y1) / span_m
-            along_m = min(max((point[0] - x1) * east + (point[1] - y1) * north, 0), span_m)
-            spots.append((math.dist(point, (x1 + east * along_m, y1 + north * along_m)), passed_m + along_m))
+            if math.hypot(x - x1, y - y1) <= span_m + 2 * _GATE_SLACK_M:
+                east, north = (x2 - x1) / span_m, (y2 - y1) / span_m
+                along_m = min(max((x - x1) * east + (y - y1) * north, 0), span_m)
+                spots.append((math.dist(gate, (x1 + east * along_m, y1 + north * along_m)), passed_m + along_m))
             passed_m += span_m
-        return min(spots)
+        away_m, along_m = min(spots)
+        return along_m if away_m <= _GATE_SLACK_M else None
 
 
 class Gate(_Abbreviated):
@@ -148,7 +150,10 @@ class Site(Settings):
                 raise ValueError(f"a `panorama` is the whole picture, so `{key}` would not show: remove one of them")
         if sum(length_m(fence.path) for fence in self.fences) > MOST_FENCE_M:
             raise ValueError(f"`fences` are over {MOST_FENCE_M // 1000} km long: keep those that a camera can see")
+        for key, lines in (("fences", self.fences), ("paths", self.paths)):
+            if sum(len(line.path) for line in lines) > MOST_POINTS:
+                raise ValueError(f"`{key}` have over {MOST_POINTS:,} points together: keep only the corners")
         for gate in self.gates:
-            if not any(fence.nearest(gate.at)[0] <= GATE_SLACK_M for fence in self.fences):
+            if all(fence.opened_m(gate.at) is None for fence in self.fences):
                 raise ValueError(f"the gate at {list(gate.at)} opens no fence: move it onto the line of one")
         return self

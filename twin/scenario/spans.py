@@ -1,13 +1,14 @@
 """A site's fences and walls as straight stretches, which the world builds and a patrol is told of."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from numpy.typing import ArrayLike
 
 from actors.arrays import Floats
 from actors.geometry import Point, points_along, stations_m
-from twin.scenario.site import GATE_SLACK_M, Fence, Site
+from twin.scenario.site import Fence, Site
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,14 +28,15 @@ def stretch(line: ArrayLike, from_m: float, to_m: float) -> Floats:
     return points_along(line, wanted)
 
 
-def fence_spans(site: Site) -> list[Span]:
-    """Every fence and wall, less its gates."""
-    return [
+@lru_cache(4)
+def fence_spans(site: Site) -> tuple[Span, ...]:
+    """Every fence and wall, less its gates. Each node asks again at each boot."""
+    return tuple(
         Span(tuple(start), tuple(end), fence.height_m, fence.solid)
         for fence in site.fences
         for from_m, to_m in _between_gates(fence, site)
         for start, end in pairwise(stretch(fence.path, from_m, to_m).tolist())
-    ]
+    )
 
 
 def _between_gates(fence: Fence, site: Site) -> list[tuple[float, float]]:
@@ -42,8 +44,7 @@ def _between_gates(fence: Fence, site: Site) -> list[tuple[float, float]]:
     laps_m = (-length_m, 0.0, length_m) if fence.path[0] == fence.path[-1] else (0.0,)
     openings = []
     for gate in site.gates:
-        away_m, along_m = fence.nearest(gate.at)
-        if away_m <= GATE_SLACK_M:
+        if (along_m := fence.opened_m(gate.at)) is not None:
             openings += [(along_m + lap_m - gate.width_m / 2, along_m + lap_m + gate.width_m / 2) for lap_m in laps_m]
     closed, from_m = [], 0.0
     for opens_m, closes_m in [*sorted(openings), (length_m, length_m)]:

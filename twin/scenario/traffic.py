@@ -1,11 +1,14 @@
 """People whom nobody scripts one by one: passers-by at a rate, and recorded paths."""
 
-from typing import Annotated
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
-from actors.settings import ExistingFile, Place, Seconds, Settings
+from actors.settings import FARTHEST_M, ExistingFile, Place, Seconds, Settings, file_stamp
 from twin.scenario.site import Hours, Line, length_m
+from twin.trajectories import read_trajectories
 
 SHORTEST_ROUTE_M = 4.0
 
@@ -35,3 +38,17 @@ class Replay(Settings):
     offset: Place = (0, 0)
     heading_deg: float = 0
     start: Seconds = 0
+
+    @model_validator(mode="after")
+    def _can_be_acted(self) -> Self:
+        _require_on_the_site(self.file, file_stamp(self.file))
+        return self
+
+
+@lru_cache(100)
+def _require_on_the_site(path: Path, stamp: object) -> None:
+    people = read_trajectories(path).values()
+    if all(len(rows) < 2 for rows in people):
+        raise ValueError(f"{path} has one row for each id, so nobody walks: give all rows of one person the same id")
+    if (reach_m := max(abs(rows[:, 1:]).max() for rows in people)) > FARTHEST_M:
+        raise ValueError(f"{path} has places {reach_m / 1000:,.0f} km from its origin: count metres from the site")
