@@ -12,7 +12,7 @@ from rich.text import Text
 from tui.text import console, table_of
 from twin.scoring.events import Event
 from twin.scoring.result import Result
-from twin.scoring.wording import STAGES, mean_delays, outcome_text, score_text
+from twin.scoring.wording import DELAY_STAGES, mean_delays, outcome_text, score_text
 from twin.wording import counted, event_name, moment_text, place_text, spoken
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ def _show_delays(events: Sequence[Event], when: Callable[[float], str]) -> None:
         rows = [(f"mean of {count}", kind, stages) for kind, (count, stages) in mean_delays(events).items()]
     if not rows:
         return
-    table = _timed("Delay, s", *STAGES, gap=2)
+    table = _timed("Delay, s", *DELAY_STAGES, gap=2)
     for column in table.columns[2:]:
         column.justify, column.no_wrap = "right", True
     for time, kind, stages in rows:

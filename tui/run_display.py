@@ -10,7 +10,7 @@ from tui.explanations import show_events
 from tui.text import console, table_of
 from twin.scoring.result import NodeResult, Result
 from twin.scoring.wording import FAST_MODE
-from twin.wording import clock_time, moment_text, span, spoken
+from twin.wording import clock_time, counted, moment_text, span, spoken
 
 if TYPE_CHECKING:
     from twin.live.result import LiveResult
@@ -29,6 +29,8 @@ def show_run(result: Result, out: Path | None) -> None:
             _show_charge(node, result)
     if result.fast:
         console.print(FAST_MODE, style="yellow")
+    if result.commands:
+        console.print(f"Changed while it ran, by {counted(len(result.commands), 'command')}.", style="yellow")
     estimated = {key for node in result.nodes for key, origin in node.origins.items() if origin == "estimated"}
     lag = "" if result.lag_s is None else f", at worst {result.lag_s:.2f} s behind"
     console.print(f"{len(estimated)} device figures are estimates, not measurements; --json lists them.", style="dim")

@@ -17,7 +17,7 @@ def run(
     seed: Annotated[int | None, Option(min=0, help="One seed gives one result.")] = None,
     duration: Duration = None,
     changes: Changes = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Save summary.json and alerts.jsonl here.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Save the results here, for `report`.")] = None,
     as_json: Json = False,
     video: Video = False,
     record: Annotated[
@@ -41,12 +41,13 @@ def run(
     from twin.scenario.loading import read_changes
 
     with redirect_stdout(sys.stderr):  # what a user's script prints
-        loaded = twin.load(scenario, read_changes(changes or []))
+        asked = {key: value for key, value in (("seed", seed), ("duration", duration)) if value is not None}
+        loaded = twin.load(scenario, read_changes(changes or []) | asked)
     flags = {"camera": camera, "head": head, "radio": radio, "board": board}
     loaded = fitting.with_devices(fitting.simulated(loaded) if simulated else loaded, node, flags)
     if (video or record or pictures) and out is None:
         out = next(path for n in itertools.count(1) if not (path := Path("runs", f"{n:03}")).exists())
-    given: dict[str, Any] = {"seed": seed, "duration": duration, "out": out, "video": video, "overwrite": overwrite}
+    given: dict[str, Any] = {"out": out, "video": video, "overwrite": overwrite}
     given |= {"record": record, "pictures": pictures, "record_mb": record_mb}
     if any(each.devices.real for each in loaded.nodes if node in (None, each.name)):
         from twin.live.trial import run_live

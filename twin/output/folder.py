@@ -1,51 +1,78 @@
 """A folder of results that never loses an earlier file and never holds a half-written one."""
 
+import errno
 import json
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from actors.errors import InputError
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+
 
 @contextmanager
 def staged(
-    folder: Path, names: Sequence[str], *, overwrite: bool, inputs: Iterable[str | Path] = (), live: bool = False
+    folder: Path,
+    names: Sequence[str],
+    *,
+    overwrite: bool,
+    inputs: Iterable[str | Path] = (),
+    live: bool = False,
+    whole: bool = False,
 ) -> Iterator[Path]:
     """A place to write these files, which move to `folder` only if all goes well. No other file is touched.
 
     A `live` run writes in place, so that its files can be followed, and survive whatever ends it.
+    If the files make a `whole`, an earlier one that was not written again is removed.
     """
+    try:
+        _require_free(folder, names, overwrite, inputs)
+        new = list(takewhile(lambda path: not path.exists(), [folder, *folder.parents]))
+        folder.mkdir(parents=True, exist_ok=True)
+        stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+    except OSError as error:
+        raise InputError(f"cannot write in {folder} ({error.strerror}): choose another place") from None
+    try:
+        if live:
+            stage.rmdir()
+            for name in names:
+                (folder / name).unlink(missing_ok=True)
+        yield folder if live else stage
+    except BaseException as error:
+        shutil.rmtree(stage, ignore_errors=True)
+        for path in new:
+            with suppress(OSError):
+                path.rmdir()
+        if isinstance(error, OSError) and error.errno in _NO_ROOM:
+            raise InputError(f"cannot write in {folder} ({error.strerror}): make room, or write elsewhere") from None
+        raise
+    if not live:
+        _move_in(stage, names if whole else (), overwrite)
+
+
+def _require_free(folder: Path, names: Sequence[str], overwrite: bool, inputs: Iterable[str | Path]) -> None:
     sources = {Path(path).resolve() for path in inputs}
     for path in (folder / name for name in names):
         if path.resolve() in sources or path.is_dir():
             raise InputError(f"{path} is {'a folder' if path.is_dir() else 'an input'}: choose another --out")
         if path.exists() and not overwrite:
             raise InputError(f"{path} already exists: choose another place, or add --overwrite")
-    new = not folder.exists()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        stage = tempfile.TemporaryDirectory(prefix=".partial-", dir=folder)
-    except OSError as error:
-        raise InputError(f"cannot write in {folder} ({error.strerror}): choose another place") from None
-    if live:
-        stage.cleanup()
-        for name in names:
-            (folder / name).unlink(missing_ok=True)
-        yield folder
-        return
-    try:
-        with stage as place:
-            yield Path(place)
-            for path in list(Path(place).iterdir()):
-                path.replace(folder / path.name)
-    except BaseException:
-        if new:
-            with suppress(OSError):
-                folder.rmdir()
-        raise
+
+
+def _move_in(stage: Path, whole: Sequence[str], overwrite: bool) -> None:
+    folder, written = stage.parent, [path.name for path in stage.iterdir()]
+    if not overwrite and (taken := next((name for name in written if (folder / name).exists()), None)):
+        raise InputError(f"something else wrote {folder / taken} meanwhile, so these results are in {stage}")
+    for name in written:
+        (stage / name).replace(folder / name)
+    stage.rmdir()
+    for name in set(whole) - set(written) if overwrite else ():
+        (folder / name).unlink(missing_ok=True)
 
 
 @contextmanager

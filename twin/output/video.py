@@ -4,7 +4,6 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -14,14 +13,16 @@ from actors.actor import Message
 from actors.arrays import Image
 from actors.errors import InputError
 from actors.messages import Alert, Tracks
-from actors.objects.windows import LIKELY, SURE, Searched, Verdict
+from actors.objects.windows import Searched, Verdict
 from actors.ports import Camera
 from actors.tracking.mount import Sightlines
 from actors.zone import Zone
+from twin.output.overlay import window_grade, zone_pixels
+from twin.wording import spoken
 
 _ALERT_SHOWN_S = 4.0
 _TRACK, _ALERT, _ZONE, _IGNORED, _TEXT = (90, 220, 90), (60, 60, 255), (0, 200, 255), (170, 170, 170), (255, 255, 255)
-_GREEN, _YELLOW, _RED = (0, 255, 0), (0, 255, 255), (0, 0, 255)  # windows, as Benito-Picazo et al. draw them
+_WINDOWS = {"green": (0, 255, 0), "yellow": (0, 255, 255), "red": (0, 0, 255)}
 
 
 class Video:
@@ -51,6 +52,12 @@ class Video:
         if self._writer:
             self._fill(self._written + 1)
             self._writer.release()
+            # OpenCV's writer says nothing when the disk is full.
+            if cv2.VideoCapture(str(self._path)).get(cv2.CAP_PROP_FRAME_COUNT) < self._written:
+                raise self._failure()
+
+    def _failure(self) -> InputError:
+        return InputError(f"cannot write {self._path.name}: check that the disk has room")
 
     def _show(self, seen: Tracks, verdicts: Sequence[Verdict]) -> None:
         taken_s = seen.frame.taken_s
@@ -65,7 +72,7 @@ class Video:
         self._first_s, self._size = taken_s, (picture.shape[1] // 2 * 2, picture.shape[0] // 2 * 2)  # MPEG-4 needs even
         self._writer = cv2.VideoWriter(str(self._path), cv2.VideoWriter.fourcc(*"mp4v"), self._fps, self._size)
         if not self._writer.isOpened():
-            raise InputError(f"cannot write {self._path.name}: check that the disk has room")
+            raise self._failure()
 
     def _fill(self, count: int) -> None:
         while self._writer and self._held is not None and self._written < count:
@@ -89,29 +96,23 @@ def annotate(
             _label(picture, str(track.identity), (x1, y1 - 2), colour, size * 0.8)
     for verdict in verdicts:
         x1, y1, x2, y2 = map(round, verdict.window)
-        colour = _GREEN if verdict.probability > SURE else _YELLOW if verdict.probability >= LIKELY else _RED
+        colour = _WINDOWS[window_grade(verdict)]
         cv2.rectangle(picture, (x1, y1), (x2, y2), colour, round(size) * (1 + verdict.hit))
         if verdict.hit:
-            text = f"{verdict.kind.replace('_', ' ')} {verdict.probability:.0%}"
+            text = f"{spoken(verdict.kind)} {verdict.probability:.0%}"
             _label(picture, text, (x1 + 4, y2 - round(7 * size)), colour, size * 0.8)
     pose = seen.frame.view.pose
     aim = f"pan {pose.pan_deg:.0f}  tilt {pose.tilt_deg:.0f}  zoom {pose.zoom:.1f}"
     _label(picture, f"{seen.frame.taken_s:.1f} s  {aim}", (4, picture.shape[0] - 6), _TEXT, size)
     for row, alert in enumerate(alerts, 1):
-        text = alert.kind.replace("_", " ").upper() + (f"  {alert.zone}" if alert.zone else "")
+        text = spoken(alert.kind).upper() + (f"  {alert.zone}" if alert.zone else "")
         _label(picture, text, (4, round(row * 20 * size)), _ALERT, size * 1.2)
     return picture
 
 
 def _draw_zone(picture: Image, zone: Zone, sightlines: Sightlines | None, size: float) -> None:
-    # Short pieces, so that the part behind the camera can be left out.
-    points = np.concatenate([np.linspace(start, end, 40) for start, end in pairwise(zone.outline)])
-    if zone.units == "m":
-        if sightlines is None:
-            return
-        offsets = np.column_stack([points, np.zeros(len(points))]) - sightlines.eye
-        x, y, depth = np.linalg.solve(sightlines.matrix, offsets.T)
-        points = np.column_stack([x, y]) / np.where(depth > 0.1, depth, np.nan)[:, None]
+    if (points := zone_pixels(zone, sightlines)) is None:
+        return
     colour, limit = _IGNORED if zone.ignore else _ZONE, np.array(picture.shape[1::-1])
     pieces = np.stack([points[:-1], points[1:]], axis=1)
     drawn = pieces[(np.abs(pieces) < 1e5).all(axis=(1, 2))].round().astype(np.int32)

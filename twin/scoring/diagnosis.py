@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from twin.scoring.causes import Miss, MissCause
-from twin.scoring.evidence import EARLY_S, Evidence, Tally
+from twin.scoring.evidence import Evidence, Tally
 from twin.scoring.outlook import outlook
 from twin.scoring.post import Post
 from twin.scoring.sight import LEAST_LIT, Stage
-from twin.scoring.truth import Truth
+from twin.scoring.truth import EARLY_S, Truth
 from twin.wording import counted, span
 from twin.world import World
 

@@ -5,18 +5,18 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from actors.geometry import Box, overlap
+from actors.geometry import Box, View, overlap
 from actors.messages import Detections, Frame, Tracks
 from actors.objects.windows import Searched, Verdict
 from actors.vision.closer import confident
 from twin.scenario.people import SMALLEST_CROWD
+from twin.scoring.album import Album
 from twin.scoring.post import Post
 from twin.scoring.sight import Sight, Stage, sight_of
-from twin.scoring.truth import Truth
+from twin.scoring.truth import EARLY_S, Truth
 from twin.world import ThingBox, TrueBox
 from twin.world.timeline import Timeline
 
-EARLY_S = 1.0  # how far outside an event a frame, or an alert before it, may be and still be about it
 SAME_BOX = 0.3  # intersection over union
 
 _EXAMINED_SHARE = 0.5  # of an object's box, that a window must hold
@@ -50,14 +50,18 @@ class Tally:
 class Evidence:
     """`tallies` are by event and node."""
 
-    def __init__(self, truths: Sequence[Truth]) -> None:
-        self._truths, self._timeline = truths, Timeline(truths)
+    def __init__(self, truths: Sequence[Truth], album: Album) -> None:
+        self._truths, self._album = truths, album
         self._detections: dict[str, Detections] = {}
         self.tallies: defaultdict[tuple[int, str], Tally] = defaultdict(Tally)
         self.work_s: dict[tuple[int, str], float] = {}
         """How long the node took over a frame: the last before the event's end, or else the first after it."""
         self._unpriced: defaultdict[str, int] = defaultdict(int)
-        self._by_start = sorted(range(len(truths)), key=lambda index: truths[index].start_s)
+        self.sort_events()
+
+    def sort_events(self) -> None:
+        self._timeline = Timeline(self._truths)
+        self._by_start = sorted(range(len(self._truths)), key=lambda index: self._truths[index].start_s)
 
     def add_detections(self, node: str, found: Detections) -> None:
         self._detections[node] = found
@@ -81,7 +85,7 @@ class Evidence:
                 elif sight.stage == Stage.PLAIN and self._was_detected(name, frame, person):
                     sight = sight._replace(stage=Stage.DETECTED)
                 sights.append(sight)
-            tally.add(frame.taken_s, deciding(truth, sights))
+            self._add(index, name, frame, view, deciding(truth, sights))
 
     def add_search(self, now_s: float, post: Post, searched: Searched) -> None:
         frame, name = searched.frame, post.node.name
@@ -97,7 +101,11 @@ class Evidence:
                     sight = sight._replace(stage=Stage.TRACKED)
                 elif sight.stage == Stage.PLAIN and any(is_on(each.window, thing.box) for each in searched.verdicts):
                     sight = sight._replace(stage=Stage.DETECTED)
-            self.tallies[index, name].add(frame.taken_s, sight)
+            self._add(index, name, frame, view, sight)
+
+    def _add(self, index: int, node: str, frame: Frame, view: View, sight: Sight) -> None:
+        self.tallies[index, node].add(frame.taken_s, sight)
+        self._album.offer(index, node, view, sight)
 
     def _price(self, now_s: float, post: Post, frame: Frame, under_way: Sequence[int]) -> None:
         """An event may begin and end within the work on one frame."""

@@ -11,21 +11,21 @@ from actors.geometry import wrap_deg
 from actors.link.news import Acknowledged, HeldBack, Sent, Withdrawn
 from actors.messages import Alert, Delivered, Detections, Frame, Queued, Received, Tracks
 from actors.objects.windows import Searched
+from twin.scoring.album import Album
 from twin.scoring.causes import group_of
 from twin.scoring.diagnosis import diagnose
 from twin.scoring.downtime import Downtime
 from twin.scoring.events import Delay, Event, ReceivedAlert
-from twin.scoring.evidence import EARLY_S, Evidence, Tally
+from twin.scoring.evidence import Evidence, Tally
 from twin.scoring.journeys import Journey, Traffic
 from twin.scoring.post import Post
 from twin.scoring.sight import Stage
 from twin.scoring.tracing import Tracer
-from twin.scoring.truth import Truth
+from twin.scoring.truth import EARLY_S, LATE_S, Truth
 from twin.world import World
 from twin.world.timeline import Timeline
 
-_LATE_S = 6.0  # how long after an event an alert may be raised and still be about it
-_NEAR_M, _NEAR_SHARE = 3.0, 0.15  # and how far from its people: so many metres, plus this share of their range
+_NEAR_M, _NEAR_SHARE = 3.0, 0.15  # how far from its people an alert may be: metres, plus a share of their range
 _NEAR_DEG = 5.0  # or how far, in bearing, from the edge of its object
 
 
@@ -33,10 +33,11 @@ class Referee:
     """An observer: it is shown messages, and nothing flows back."""
 
     def __init__(self, truths: Sequence[Truth], world: World, posts: Iterable[Post]) -> None:
-        self._truths, self._world, self._posts = truths, world, {post.node.name: post for post in posts}
-        self._timeline, self._evidence = Timeline(truths), Evidence(truths)
+        self._truths, self._world, self._posts = list(truths), world, {post.node.name: post for post in posts}
+        self.album = Album(self._truths)
+        self._timeline, self._evidence = Timeline(truths), Evidence(self._truths, self.album)
         self._traffic = {name: Traffic(post) for name, post in self._posts.items()}
-        self._tracers = {name: Tracer(post, world, truths) for name, post in self._posts.items()}
+        self._tracers = {name: Tracer(post, world, self._truths) for name, post in self._posts.items()}
         self._taken: set[tuple[str, str, int]] = set()
         self._delivered: list[tuple[float, Delivered]] = []
         self._hash = hashlib.sha256()
@@ -49,21 +50,32 @@ class Referee:
                 self._evidence.add_detections(node, message)
             case Tracks(frame, tracks):
                 self._count(now_s, node, frame, [(track.identity, track.box) for track in tracks])
+                if self._posts[node].node.search.people:
+                    self.album.show(self._posts[node], frame, tracks)
                 self._evidence.add_tracks(now_s, self._posts[node], message)
                 self._tracers[node].note(message)
             case Searched(frame, verdicts):
                 self._count(now_s, node, frame, verdicts)
+                self.album.show(self._posts[node], frame, None, verdicts)
                 self._evidence.add_search(now_s, self._posts[node], message)
             case Queued(serial, alert):
                 index = self._assign(node, alert)
                 track = self._tracers[node].trace(alert) if index is None else None
                 self._traffic[node].journeys[serial] = Journey(alert, now_s, index, track)
-            case Delivered():
+                self.album.raised(node, serial, alert, index)
+            case Delivered(sender, serial):
+                self.album.delivered(sender, serial, len(self._delivered), self._traffic[sender].journeys[serial].event)
                 self._delivered.append((now_s, message))
             case Alert() | Received():
                 self._hash.update(repr((now_s, node, message)).encode())
             case Sent() | HeldBack() | Acknowledged() | Withdrawn():
                 self._traffic[node].note(now_s, message)
+
+    def expect(self, truths: Sequence[Truth]) -> None:
+        """Once someone has been added to the world. Events that begin within `EARLY_S` must keep their indices."""
+        self._truths[:] = truths  # the album, the evidence and the tracers share this list
+        self._timeline = Timeline(truths)
+        self._evidence.sort_events()
 
     @property
     def digest(self) -> str:
@@ -122,7 +134,7 @@ class Referee:
 
     def _assign(self, node: str, alert: Alert) -> int | None:
         """A second alert from one node for one event is false, like an alert for nothing."""
-        near = self._timeline.at(alert.time_s, EARLY_S, _LATE_S)
+        near = self._timeline.at(alert.time_s, EARLY_S, LATE_S)
         misfits = {
             i: self._misfit(node, alert, self._truths[i]) for i in near if (node, alert.kind, i) not in self._taken
         }

@@ -26,6 +26,14 @@ class ReceivedTrouble:
 
 
 @dataclass(frozen=True, slots=True)
+class UserCommand:
+    """Something done to a run from the control room, in words."""
+
+    time_s: float
+    what: str
+
+
+@dataclass(frozen=True, slots=True)
 class Energy:
     """`wh_per_day` and `by_consumer` are what the node needs, scaled to a day from the time that it had power.
 
@@ -106,6 +114,7 @@ class Result:
     fast: bool
     lag_s: float | None
     digest: str
+    commands: list[UserCommand] = field(default_factory=list)
 
     @property
     def missed(self) -> list[Event]:

@@ -16,6 +16,9 @@ from twin.scenario.scenario import Scenario
 from twin.world import World
 from twin.world.people.track import Track
 
+EARLY_S = 1.0  # how far outside an event a frame, or an alert before it, may be and still be about it
+LATE_S = 6.0  # how long after an event an alert may be raised and still be about it
+
 _STEP_S = 0.25
 _PARTY_S, _PARTY_M = 3.0, 4.0  # people who enter this close together make one event
 _RETURN_S = 30.0  # and so does someone who steps out and back within this time

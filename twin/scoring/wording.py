@@ -12,7 +12,7 @@ from twin.wording import counted, spoken
 
 FAST_MODE = "Fast mode: detections were drawn from measured rates, not found in pixels."
 
-STAGES = {
+DELAY_STAGES = {
     "Unseen": "until a frame shows them",
     "Untracked": "until they are detected and tracked",
     "Rule": "until the rule has seen enough",
