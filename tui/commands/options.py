@@ -1,8 +1,19 @@
 """The options that commands share."""
 
+import math
 from typing import Annotated
 
-from typer import Option
+from typer import CallbackParam, Option
+
+from actors.errors import InputError
+
+
+def finite(option: CallbackParam, value: float | None) -> float | None:
+    """The callback of an option that takes a fraction, since NaN passes its `min` and `max`."""
+    if value is not None and not math.isfinite(value):
+        raise InputError(f"{option.opts[0]} {value}: give a finite number")
+    return value
+
 
 Changes = Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting. May be repeated.")]
 Json = Annotated[bool, Option("--json", help="Print the summary as one JSON object.")]
