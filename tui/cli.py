@@ -25,6 +25,7 @@ from tui.commands import (
     plan,
     provision,
     replay,
+    report,
     run,
     study,
     sweep,
@@ -60,6 +61,7 @@ def _options(
 for command in (
     init.init,
     run.run,
+    report.report,
     watch.watch,
     learn.learn,
     coverage.coverage,

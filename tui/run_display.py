@@ -8,7 +8,7 @@ from rich.text import Text
 
 from tui.explanations import show_events
 from tui.text import console, table_of
-from twin.scoring.result import NodeResult, Result
+from twin.scoring.result import NodeResult, Result, consumers_of
 from twin.scoring.wording import FAST_MODE
 from twin.wording import clock_time, counted, moment_text, span, spoken
 
@@ -85,16 +85,12 @@ def _hardware(result: Result) -> Table:
 
 
 def _consumers(result: Result) -> Table:
-    names = [name for name in result.nodes[0].energy.by_consumer if _matters(name, result)]
+    names = consumers_of(result.nodes)
     table = table_of("Node", "Wh/day", *map(str.capitalize, names), gap=2)
     for node in result.nodes:
         shares = (f"{node.energy.by_consumer[name]:.1f}" for name in names)
         table.add_row(node.name, Text(f"{node.energy.wh_per_day:.1f}", "bold"), *shares)
     return table
-
-
-def _matters(consumer: str, result: Result) -> bool:
-    return any(node.energy.by_consumer[consumer] >= 0.05 for node in result.nodes)
 
 
 def _supplies(result: Result) -> Table:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from twin.recording.replay import replay as replay
     from twin.running import run as run
     from twin.scenario.channel import Channel as Channel
+    from twin.report.page import write_report as write_report
     from twin.scenario.faults import Fault as Fault
     from twin.scenario.gateway import Gateway as Gateway
     from twin.scenario.incidents import Incidents as Incidents
@@ -91,6 +92,7 @@ _HOMES = {
     "scatter": "twin.network.crowd",
     "sweep": "twin.sweeps.sweep",
     "watch": "twin.watching.watch",
+    "write_report": "twin.report.page",
 }
 __all__ = list(_HOMES)
 

@@ -45,6 +45,10 @@ def spoken(key: str) -> str:
     return key.replace("_", " ")
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
 def event_name(kind: str, zone: str | None) -> str:
     return f"{kind} ({zone})" if zone else kind
 

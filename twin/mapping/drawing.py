@@ -8,22 +8,19 @@ from numpy.typing import NDArray
 
 from actors.extras import needing
 from twin.mapping.results import HOURS, Cover, Coverage, Hour
-from twin.scenario.spans import fence_spans
-from twin.world.layout import footprint
+from twin.mapping.site_plan import BUILT, INK, LAMP, MOST_NAMES, ZONE, draw_gateway, draw_site, label
 
 with needing("plots"):
     from matplotlib import colormaps
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
-    from matplotlib.collections import LineCollection, PolyCollection
     from matplotlib.colors import BoundaryNorm, Colormap, ListedColormap
     from matplotlib.figure import Figure
     from matplotlib.image import AxesImage
     from matplotlib.lines import Line2D
-    from matplotlib.patches import Circle, Patch
-    from matplotlib.patheffects import withStroke
+    from matplotlib.patches import Patch
 
-_UNSEEN, _BUILT, _ZONE, _INK = "#F0F0F0", "#6B6B6B", "#B0006D", "#111111"
+_UNSEEN = "#F0F0F0"
 _COLOURS = {  # After Okabe and Ito's, which the colour-blind can tell apart.
     Cover.CLEAR: "#4DBD9D",
     Cover.MARGINAL: "#C4E8DA",
@@ -37,8 +34,6 @@ _COLOURS = {  # After Okabe and Ito's, which the colour-blind can tell apart.
 }
 _PX_PER_M = (0, 5, 14, 25, 40, 62, 125, 250)  # 25, 62 and 125 are IEC 62676-4's to detect, observe and recognise
 _REVISIT_S = (0, 1, 2, 5, 10, 20, 40, 80)
-_MOST_NAMES = 24
-_CROWN_SHARE = 0.3  # of a tree's height
 
 
 def draw(coverage: Coverage, path: Path) -> None:
@@ -59,16 +54,17 @@ def figure_of(coverage: Coverage) -> Figure:
         _banded(row[1], coverage, revisit_s, _REVISIT_S, "YlOrRd", f"Longest wait for a look by {hour}, s")
     _banded(panels[0, 2], coverage, coverage.grids["day"].px_per_m, _PX_PER_M, "YlGnBu", "Pixels a metre")
     _radio(panels[1, 2], coverage)
+    has_gateway = draw_gateway(panels[1, 2], coverage.scenario, coverage.bounds)
     for axes in panels.flat:
-        _site(axes, coverage, named=axes is panels[0, 0], lamps=axes in panels[1, :2])
+        draw_site(axes, coverage.scenario, named=axes is panels[0, 0], lamps=axes in panels[1, :2])
         axes.set(xlim=(west, east), ylim=(south, north))
         axes.tick_params(labelsize=8)
-    figure.legend(handles=_legend(coverage), loc="outside lower center", ncols=11, frameon=False)
+    figure.legend(handles=_legend(coverage, has_gateway), loc="outside lower center", ncols=11, frameon=False)
     return figure
 
 
 def _cover(axes: Axes, coverage: Coverage, hour: Hour) -> None:
-    colours = ListedColormap([_COLOURS.get(cover, _BUILT) for cover in Cover])
+    colours = ListedColormap([_COLOURS.get(cover, BUILT) for cover in Cover])
     _image(axes, coverage, coverage.grids[hour].cover, colours, BoundaryNorm(range(len(Cover) + 1), len(Cover)))
     axes.set_title(f"Blind spots by {hour}")
 
@@ -89,10 +85,8 @@ def _radio(axes: Axes, coverage: Coverage) -> None:
     image = _image(axes, coverage, coverage.margin_db, colours, BoundaryNorm(edges, len(edges) + 1, extend="both"))
     axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.02).ax.tick_params(labelsize=8)
     axes.set_title("Radio margin, dB")
-    scenario = coverage.scenario
-    axes.plot(*scenario.gateway.at[:2], "*", color="white", markeredgecolor=_INK, markersize=14, zorder=6)
-    for node, found in list(zip(scenario.nodes, coverage.nodes, strict=True))[: _MOST_NAMES * 2]:
-        _label(axes, f"{found.link_margin_db:+.0f}", node.at[:2], _INK)
+    for node, found in list(zip(coverage.scenario.nodes, coverage.nodes, strict=True))[: MOST_NAMES * 2]:
+        label(axes, f"{found.link_margin_db:+.0f}", node.at[:2])
 
 
 def _image(
@@ -104,72 +98,23 @@ def _image(
     )
 
 
-def _site(axes: Axes, coverage: Coverage, *, named: bool, lamps: bool) -> None:
-    scenario, site = coverage.scenario, coverage.scenario.site
-    axes.add_collection(
-        PolyCollection([footprint(each) for each in site.buildings], facecolor=_BUILT, edgecolor=_INK, lw=0.5)
-    )
-    spans = fence_spans(site)
-    widths = [2.2 if span.solid else 1.0 for span in spans]
-    axes.add_collection(LineCollection([(span.start, span.end) for span in spans], color=_INK, linewidths=widths or 1))
-    for tree in site.trees:
-        axes.add_patch(
-            Circle(tree.at, _CROWN_SHARE * tree.height_m, facecolor="#2F6B2F40", edgecolor="#2F6B2F", lw=0.6)
-        )
-    for lamp in site.lamps if lamps else ():
-        axes.plot(*lamp.at, "o", color="#FFD500", markeredgecolor=_INK, markeredgewidth=0.6, markersize=6)
-    zones = [zone for zone in scenario.zones if zone.units == "m" and not zone.ignore]
-    for zone in zones:
-        axes.plot(*np.transpose(zone.outline), "--", color=_ZONE, lw=1.2)
-        if named and len(zones) <= _MOST_NAMES:
-            _label(axes, zone.name, (np.mean(zone.outline[1:], axis=0)[0], np.max(zone.outline, axis=0)[1]), _ZONE)
-    axes.plot(
-        *np.transpose([node.at[:2] for node in scenario.nodes]), "^", color="white", markeredgecolor=_INK, zorder=5
-    )
-    for node in scenario.nodes if named and len(scenario.nodes) <= _MOST_NAMES else ():
-        _label(axes, node.name, node.at[:2], _INK)
-
-
-def _label(axes: Axes, text: str, at: tuple[float, float], colour: str) -> None:
-    axes.annotate(
-        text if len(text) <= 24 else text[:23] + "…",
-        at,
-        xytext=(0, 5),
-        textcoords="offset points",
-        ha="center",
-        fontsize=7.5,
-        color=colour,
-        parse_math=False,
-        path_effects=[withStroke(linewidth=2, foreground="white")],
-        zorder=7,
-    ).set_in_layout(False)
-
-
-def _legend(coverage: Coverage) -> list[Artist]:
+def _legend(coverage: Coverage, has_gateway: bool) -> list[Artist]:
     present = {value for layers in coverage.grids.values() for value in np.unique(layers.cover).tolist()}
     scenario, site = coverage.scenario, coverage.scenario.site
     marks = {
-        "node": (True, Line2D([], [], ls="", marker="^", color="white", markeredgecolor=_INK)),
-        "gateway": (
-            _holds(coverage, scenario.gateway.at[:2]),
-            Line2D([], [], ls="", marker="*", ms=12, color="white", mec=_INK),
-        ),
-        "fence or wall": (site.fences, Line2D([], [], color=_INK)),
-        "zone": (scenario.zones, Line2D([], [], ls="--", color=_ZONE)),
-        "building": (site.buildings, Patch(facecolor=_BUILT)),
-        "lamp": (site.lamps, Line2D([], [], ls="", marker="o", color="#FFD500", markeredgecolor=_INK)),
+        "node": (True, Line2D([], [], ls="", marker="^", color="white", markeredgecolor=INK)),
+        "gateway": (has_gateway, Line2D([], [], ls="", marker="*", ms=12, color="white", mec=INK)),
+        "fence or wall": (site.fences, Line2D([], [], color=INK)),
+        "zone": (scenario.zones, Line2D([], [], ls="--", color=ZONE)),
+        "building": (site.buildings, Patch(facecolor=BUILT)),
+        "lamp": (site.lamps, Line2D([], [], ls="", marker="o", color=LAMP, markeredgecolor=INK)),
     }
     handles: list[Artist] = [
         Patch(facecolor=colour, edgecolor="#999999", lw=0.5, label=cover.label)
         for cover, colour in _COLOURS.items()
         if cover in present
     ]
-    for label, (there, mark) in marks.items():
-        mark.set_label(label)
+    for name, (there, mark) in marks.items():
+        mark.set_label(name)
         handles += [mark] * bool(there)
     return handles
-
-
-def _holds(coverage: Coverage, at: tuple[float, float]) -> bool:
-    west, south, east, north = coverage.bounds
-    return west <= at[0] <= east and south <= at[1] <= north

@@ -1,7 +1,7 @@
 """Where a map is worked out: on a grid, and more finely in each zone and along each fence."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from actors.arrays import Floats
 from actors.errors import InputError
-from actors.geometry import stations_m
+from actors.geometry import Point, stations_m
 from actors.zone import Zone
 from twin.assembly.steering import gimbal_of
 from twin.scenario.scenario import Scenario
@@ -37,7 +37,7 @@ class Target(NamedTuple):
 
 def grid_of(scenario: Scenario, bounds: Bounds | None, cell_m: float | None) -> tuple[Floats, Floats]:
     """The x and the y of the cells' centres."""
-    west, south, east, north = bounds or _bounds_of(scenario)
+    west, south, east, north = bounds or bounds_around(landmarks(scenario))
     if not (-_FARTHEST_M < west < east < _FARTHEST_M and -_FARTHEST_M < south < north < _FARTHEST_M):
         raise InputError("`bounds` are west, south, east and north, in metres: give four such as -40,-20,40,60")
     area_m2, longer_m = (east - west) * (north - south), max(east - west, north - south)
@@ -74,8 +74,8 @@ def indoors(site: Site, points: Floats) -> NDArray[np.bool_]:
     return inside
 
 
-def _bounds_of(scenario: Scenario) -> Bounds:
-    """All that is built, with a border. With no fence or zone, as far as each node can make someone out."""
+def landmarks(scenario: Scenario) -> list[Point]:
+    """The corners of all that is built. With no fence or zone, as far as each node can make someone out."""
     site = scenario.site
     points = [point for fence in site.fences for point in fence.path]
     points += [point for zone in scenario.zones if zone.units == "m" for point in zone.outline]
@@ -83,10 +83,14 @@ def _bounds_of(scenario: Scenario) -> Bounds:
         view = gimbal_of(node).view(node.patrol.pose)
         reach_m = 0 if site.fences or scenario.zones else 2 * view.focal_px / needed_px(view)
         points += [(node.at[0] + way * reach_m, node.at[1] + way * reach_m) for way in (-1, 1)]
-    points += [(x, y) for building in site.buildings for x, y in footprint(building).tolist()]
+    return points + [(x, y) for building in site.buildings for x, y in footprint(building).tolist()]
+
+
+def bounds_around(points: Sequence[Point], least_ratio: float = 0.5) -> Bounds:
+    """With a border. The shorter side is at least this share of the longer."""
     least, most = np.min(points, axis=0), np.max(points, axis=0)
     longer_m = (most - least).max()
-    border_m = np.maximum(max(_BORDER_SHARE * longer_m, _LEAST_BORDER_M), (longer_m / 2 - (most - least)) / 2)
+    border_m = np.maximum(max(_BORDER_SHARE * longer_m, _LEAST_BORDER_M), (longer_m * least_ratio - (most - least)) / 2)
     (west, south), (east, north) = np.floor(least - border_m).tolist(), np.ceil(most + border_m).tolist()
     return west, south, east, north
 

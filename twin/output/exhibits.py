@@ -34,6 +34,7 @@ class Still:
     windows: tuple[Verdict, ...] = ()
     truth: list[Box] = field(default_factory=list)
     jpeg: str | None = None
+    smear_px: tuple[float, float] = (0.0, 0.0)
     event: int | None = None
     alert: int | None = None
 

@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from actors.arrays import Image
 from actors.geometry import Box, View
@@ -36,6 +36,12 @@ class _Pick(NamedTuple):
     seen: _Seen
     view: View
     alert: Alert | None = None
+    smear_px: tuple[float, float] = (0.0, 0.0)
+
+    def with_smear(self) -> Self:
+        """The head remembers only its last few seconds."""
+        shot_at = self.seen.post.shot_at
+        return self._replace(smear_px=shot_at(self.seen.frame.taken_s).smear_px) if shot_at else self
 
 
 class _Quota:
@@ -95,7 +101,7 @@ class Album:
         if seen := self._latest.get(node):
             pick = _Pick((math.inf, -alert.time_s), seen, seen.post.true_view(seen.frame), alert)
             if index is None and self._quota.admits("false", alert.kind):
-                self._false[node, serial] = _still(pick, [])
+                self._false[node, serial] = _still(pick.with_smear(), [])
             elif index is not None and alert.kind == self._truths[index].kind:
                 self._consider(index, pick)
 
@@ -119,7 +125,7 @@ class Album:
     def _consider(self, index: int, pick: _Pick) -> None:
         held = self._pending.get(index)
         if pick.rank > held.rank if held else index not in self._closed and len(self._pending) < _MOST_PENDING:
-            self._pending[index] = pick
+            self._pending[index] = pick.with_smear()
 
     def _close(self, index: int, outcome: str) -> None:
         self._closed.add(index)
@@ -141,4 +147,4 @@ def _still(pick: _Pick, truth: list[Box]) -> Still:
     named = pick.alert.identities if pick.alert else ()
     marks = [Tracked(track.identity, track.box, track.identity in named) for track in tracks if track.box]
     jpeg = None if image is None else to_jpeg(image)
-    return Still(post.node.name, frame.taken_s, pick.view, bool(pick.alert), marks, windows, truth, jpeg)
+    return Still(post.node.name, frame.taken_s, pick.view, bool(pick.alert), marks, windows, truth, jpeg, pick.smear_px)

@@ -1,5 +1,6 @@
 """What a run reports."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal, TypeAlias
 
@@ -35,7 +36,7 @@ class UserCommand:
 
 @dataclass(frozen=True, slots=True)
 class Energy:
-    """`wh_per_day` and `by_consumer` are what the node needs, scaled to a day from the time that it had power.
+    """`wh_per_day` and `by_consumer` are what the node needs, scaled to a day from the time that it was not down.
 
     `harvest_wh` is all that the panel offered, of which a full or frozen battery refused `spilled_wh`.
     `autonomy_days` is how long a full battery would last with no sun.
@@ -94,6 +95,11 @@ class NodeResult:
     origins: dict[str, str]
     ranges: dict[str, tuple[float, float]]
     series: list[Reading] = field(repr=False)
+
+
+def consumers_of(nodes: Sequence[NodeResult]) -> list[str]:
+    """Those that would not show as 0.0 Wh a day at every node."""
+    return list(dict.fromkeys(name for node in nodes for name, wh in node.energy.by_consumer.items() if wh >= 0.05))
 
 
 @dataclass(frozen=True, slots=True)

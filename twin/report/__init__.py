@@ -1,0 +1,1 @@
+"""One HTML file about a run, a sweep or a plan, made from its folder alone."""

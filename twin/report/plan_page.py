@@ -1,0 +1,73 @@
+"""What the page of a plan shows."""
+
+from pathlib import Path
+from typing import Any
+
+from twin.planning.results import Candidate, Plan, read_plan
+from twin.planning.wording import design_text, price_text
+from twin.report.designs import cell, estimates_of, reasons_of
+from twin.report.figures import AMBER, Plot, panel, svg_of
+from twin.report.verdict import Tile, Verdict
+from twin.sweeps.intervals import Estimate
+from twin.sweeps.plots import catch_title, caught, draw_trade_off
+from twin.wording import counted, spoken
+
+MOST_ROWS = 200
+
+
+def plan_page(folder: Path, file: Path) -> dict[str, Any]:
+    plan = read_plan(file)
+    chosen, by_price = plan.winner or plan.nearest, sorted(plan.searched, key=lambda each: each.price)
+    numbered = dict(enumerate(by_price, 1))
+    numbers = {design_text(each): number for number, each in numbered.items()}
+    nearest_first = sorted(numbered, key=lambda number: abs(numbered[number].price - (chosen.price if chosen else 0)))
+    return {
+        "name": plan.scenario,
+        "plan": plan,
+        "verdict": _verdict(plan),
+        "chosen": chosen,
+        "rows": [(number, numbered[number]) for number in sorted(nearest_first[:MOST_ROWS])],
+        "confirmed": [(numbers.get(design_text(each)), each) for each in plan.confirmed],
+        "plots": _prices(plan, numbered),
+        "reasons": reasons_of(chosen and chosen.figures),
+        "topics": estimates_of(folder, [chosen.runs] if chosen else []),
+    }
+
+
+def _verdict(plan: Plan) -> Verdict:
+    if not (winner := plan.winner):
+        binding = " and ".join(map(spoken, plan.binding)).replace("caught", "the catch rate")
+        return Verdict(
+            "bad", f"No design was found{f': the obstacle is {binding}' * bool(binding)}.", [plan.verdict], []
+        )
+    tiles = [Tile(price_text(winner.price), "price")]
+    if figures := winner.figures:
+        costs = {"false alerts a day": figures.false_alerts_per_day, "days without sun": figures.days_without_sun}
+        found = {"caught": figures.catch_rate, "s to alert": figures.delay_s} | costs
+        cells = {label: cell(each, label == "caught") for label, each in found.items() if each}
+        tiles += [Tile(each.value, label, each.ends) for label, each in cells.items()]
+    proven = all(check.shown for check in winner.checks)
+    said = f"It was confirmed on {counted(len(plan.confirm_seeds), 'fresh seed')}, with the real networks"
+    said += "." if proven else ", though too few to prove every requirement."
+    return Verdict(
+        "good" if proven else "mixed",
+        plan.verdict.replace(f": {design_text(winner)}", ""),
+        [f"The design: {design_text(winner)}.", said],
+        tiles,
+    )
+
+
+def _prices(plan: Plan, numbered: dict[int, Candidate]) -> list[Plot]:
+    points = {
+        number: (Estimate(each.price, None, None), caught(each.figures))
+        for number, each in numbered.items()
+        if each.figures and each.figures.catch_rate
+    }
+    if len(points) < 2:
+        return []
+    axes = panel(3.4, labelled=True)
+    draw_trade_off(axes, points)
+    axes.set(xlabel="Price", ylabel=catch_title(plan.within_s), ylim=(-3, 107))
+    if needed := plan.requirements.get("caught"):
+        axes.axhline(100 * needed, color=AMBER, ls="-.", lw=1.2, zorder=1)
+    return [Plot("Catches against price", svg_of(axes), "The broken line is the requirement." * bool(needed))]
