@@ -2,24 +2,22 @@
 
 The board is calibrated on one film, and the node then runs live on another, of another site with other people.
 That film has 100 frames a second and the cap is lifted, so the board is the limit. The twin simulates the filmed site.
-Run it on a computer with nothing else to do: it takes about a minute. On a busy one, read the rate by CPU time.
+Run it on a computer with nothing else to do: it takes two and a half minutes.
 """
 
 import argparse
+import json
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import cv2
+import tomlkit
 
 import twin
 from actors.geometry import View
-from actors.messages import Tracks
 from twin.checkup.scene import rendered
-from twin.live.trial import run_live
-from twin.scenario.loading import changed
 from twin.streams import stream
 from twin.world import World
 from twin.world.sensor import Sensor
@@ -42,7 +40,7 @@ SITE = {
     ],
     "people": [{"start": 0, "path": path} for path in WALKS],
 }
-CASES = {"default": {}, "whole-frames": {"nodes.gate.detector.skip_still": False}}
+CASES = {"default": [], "whole-frames": ["--set", "nodes.gate.detector.skip_still=false"]}
 
 
 def write_film(path, pictures, fps):
@@ -61,45 +59,38 @@ def filmed(scenario):
         yield sensor.expose(viewpoint.render(view, number / FILM_FPS), (0, 0), node.camera.noise, False)
 
 
-def live(scenario, film, seconds):
-    """Frames a second by the wall clock, and by this process's CPU time."""
-    marks = []
-
-    def mark(now_s, node, message):
-        if isinstance(message, Tracks):
-            marks.append(time.process_time())
-
-    real = changed(scenario, {"nodes.gate.devices": {"camera": film, "board": "host"}})
-    result = run_live(real, duration=seconds, observers=[mark])
-    return result.fps, (len(marks) - 1) / (marks[-1] - marks[0])
+def command(*words):
+    done = subprocess.run([sys.executable, "-m", "tui", *map(str, words)], check=True, stdout=subprocess.PIPE)
+    return done.stdout
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--footage", type=Path, help="calibrate on this video, and not on a rendered one")
     parser.add_argument("--case", choices=CASES, action="append")
-    parser.add_argument("--live-s", type=float, default=FILM_S, help="longer on a busy computer; the film repeats")
+    parser.add_argument("--live-s", type=float, default=4 * FILM_S, help="the film repeats")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", type=Path, help="a folder for the films and the profile")
     given = parser.parse_args()
-    site = twin.Scenario.model_validate(SITE | {"seed": given.seed})
+    site = SITE | {"seed": given.seed}
+    scenario = twin.Scenario.model_validate(site)
     with tempfile.TemporaryDirectory() as scratch:
         (folder := (given.keep or Path(scratch)).absolute()).mkdir(exist_ok=True)
+        (file := folder / "site.toml").write_text(tomlkit.dumps(site))
         if given.footage:
             first = f"{given.footage.absolute().as_uri()}?loop"
         else:
-            first = write_film(folder / "first.mp4", rendered(site.nodes[0], 8 * 25, 1 / 25), 25)
+            first = write_film(folder / "first.mp4", rendered(scenario.nodes[0], 8 * 25, 1 / 25), 25)
+        second = write_film(folder / "second.mp4", filmed(scenario), FILM_FPS)
         # Frames are not scaled down in the live run, so they are not here.
-        flags = ["--camera", first, "--set", "nodes.0.camera.width=1024", "--out", folder, "--overwrite"]
-        subprocess.run([sys.executable, "-m", "tui", "calibrate", *flags], check=True)
-        second = write_film(folder / "second.mp4", filmed(site), FILM_FPS)
-        print(f"\n{'Frames a second':16}{'twin':>8}{'busy':>6}{'live':>8}{'error':>8}{'by CPU':>10}{'error':>8}")
+        command("calibrate", "--camera", first, "--set", "nodes.0.camera.width=1024", "--out", folder, "--overwrite")
+        print(f"{'Frames a second':16}{'twin':>8}{'busy':>6}{'live':>8}{'error':>8}")
         for case in given.case or CASES:
-            scenario = changed(site, {"nodes.gate.calibration": str(folder), **CASES[case]})
-            [node] = twin.run(scenario).nodes
-            by_wall, by_cpu = live(scenario, second, given.live_s)
-            wall, cpu = (f"{fps:{n}.1f}{node.fps / fps - 1:+8.1%}" for fps, n in ((by_wall, 8), (by_cpu, 10)))
-            print(f"{case:16}{node.fps:8.1f}{node.cpu_load:6.0%}{wall}{cpu}", flush=True)
+            run = ["run", file, "--json", "--set", f"nodes.gate.calibration={folder}", *CASES[case]]
+            live = json.loads(command(*run, "--camera", second, "--board", "host", "--duration", given.live_s))
+            [node] = json.loads(command(*run))["nodes"]
+            error = node["fps"] / live["fps"] - 1
+            print(f"{case:16}{node['fps']:8.1f}{node['cpu_load']:6.0%}{live['fps']:8.1f}{error:+8.1%}", flush=True)
 
 
 if __name__ == "__main__":

@@ -73,7 +73,7 @@ def _film(node: Node, count: int, period_s: float) -> tuple[list[Image], dict[st
         first, before_s = eye.next(), _sessions_cpu_s()
         pictures, fetches, started_s, mpx = [first], [], time.monotonic(), first.image.size / 3e6
         for number in range(1, count):
-            time.sleep(max(started_s + number * period_s - time.monotonic(), period_s / 2))
+            _keep_busy(max(started_s + number * period_s, time.monotonic() + period_s / 2))
             asked_s, cpu_s = time.monotonic(), time.thread_time()
             try:
                 pictures.append(eye.next())
@@ -89,6 +89,12 @@ def _film(node: Node, count: int, period_s: float) -> tuple[list[Image], dict[st
         source = f"{frames} frames of this camera's stream, by the pixels that the node gets"
         found["decode_mpx"] = pricing.measured([1000 * decoding_s / frames / mpx], source)
     return [picture.image for picture in pictures], found, fetches
+
+
+def _keep_busy(until_s: float) -> None:
+    """As a node at its limit is. A core that has slept takes three times as long over the next frame."""
+    while time.monotonic() < until_s:
+        pass
 
 
 def _sessions_cpu_s() -> dict[int, float]:

@@ -37,7 +37,7 @@ def calibrate(
     *,
     only: Collection[str] = (),
     landmarks: Sequence[Landmark] = (),
-    seconds: float = 8,
+    seconds: float = 30,
     overwrite: bool = False,
 ) -> Iterator[Finding]:
     """By default all that the real devices allow or, with landmarks, only north. A part that fails costs no other."""

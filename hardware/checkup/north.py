@@ -14,7 +14,7 @@ from scipy.optimize import least_squares
 
 from actors.arrays import Floats
 from actors.errors import InputError
-from actors.geometry import Point, Point3, Pose, View, wrap_deg
+from actors.geometry import Point, Point3, Pose, View, bearing_deg, pose_towards, wrap_deg
 from actors.settings import FARTHEST_M
 from hardware.heads.gearing import Gearing
 from hardware.heads.unit import Unit
@@ -73,8 +73,7 @@ class Mounting(NamedTuple):
 
 
 def bearing(mount: Point3, place: Sequence[float]) -> Pose:
-    east, north, up = np.subtract(place, mount).tolist()
-    return Pose(math.degrees(math.atan2(east, north)), math.degrees(math.atan2(up, math.hypot(east, north))))
+    return pose_towards(*np.subtract(place, mount).tolist())
 
 
 def find_north(
@@ -93,7 +92,7 @@ def find_north(
 
     def mounting(guess: Floats) -> Mounting:
         zero, east, north, *tilt = guess.tolist()
-        toward_deg = math.degrees(math.atan2(east, north)) % 360
+        toward_deg = bearing_deg(east, north) % 360
         return Mounting(wrap_deg(zero), tilt[0] if tilt else tilt_zero_deg, math.hypot(east, north), toward_deg)
 
     def misses(guess: Floats) -> Floats:

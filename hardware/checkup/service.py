@@ -8,6 +8,7 @@ from hardware.checkup.link import ANSWER_S
 from twin.checkup.findings import Finding
 from twin.checkup.hatch import Answer, ask
 from twin.checkup.subject import Subject
+from twin.wording import spoken
 
 _STARVED_S = 30.0  # as long as a node waits before it calls its camera blind
 _TROUBLE_CURE = "see to it; the node says when it is over"
@@ -53,7 +54,7 @@ def _node(subject: Subject, answer: Answer) -> Iterator[Finding]:
     if not node.devices.fixed and "head" not in answer.devices:
         yield Finding("head", "unknown", "no fault is reported, but it was not tried", "stop the service to try it")
     for kind in sorted(answer.troubles):
-        yield Finding("trouble", "fix", kind.replace("_", " "), _TROUBLE_CURE)
+        yield Finding("trouble", "fix", spoken(kind), _TROUBLE_CURE)
     if answer.waiting:
         yield Finding("outbox", "note", f"{answer.waiting} still to be sent", "--test-alert tries the link")
 
