@@ -99,5 +99,7 @@ def main() -> None:
     try:
         app(prog_name="ptz-twin")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
+        from twin.wording import harmless
+
+        print(f"Error: {harmless(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -6,6 +6,7 @@ from actors.actor import Message
 from actors.link.news import Acknowledged, Heartbeat, Order, Withdrawn
 from actors.messages import Alert, Delivered, DeviceState, Outbox, Queued, Reported, Tracks, Trouble, Vitals
 from twin.field.system import log
+from twin.wording import event_name, place_text, spoken
 
 _STATUS_S = 600.0
 
@@ -27,7 +28,7 @@ class Journal:
             case Acknowledged(serial, event):
                 log.info("%s %d delivered: %s", type(event).__name__, serial, in_words(event))
             case Withdrawn(serial, reason):
-                log.warning("Alert %d dropped: %s", serial, reason.replace("_", " "))
+                log.warning("Alert %d dropped: %s", serial, spoken(reason))
             case Trouble():
                 log.log(INFO if message.over else WARNING, "Trouble: %s", in_words(message))
             case Delivered(name, _, event) | Reported(name, event):
@@ -61,7 +62,7 @@ class Journal:
 def in_words(event: Alert | Trouble) -> str:
     if isinstance(event, Trouble):
         return event.kind + ", over" * event.over
-    return f"{event.kind}{f' ({event.zone})' if event.zone else ''} at {event.at[0]:z.1f}, {event.at[1]:z.1f} m"
+    return f"{event_name(event.kind, event.zone)} at {place_text(event.at)} m"
 
 
 def _reading(value: float | None, unit: str) -> str:

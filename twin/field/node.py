@@ -45,10 +45,8 @@ def _stay_awake(folder: NodeFolder, switch: CommandSwitch, record_mb: float | No
     with ExitStack() as stack:
         # The store comes first, since its lock keeps a second process away from the devices.
         store = stack.enter_context(closing(open_store(folder.store_path, partial(clock.soon, tell))))
-        recorder, observers = (
-            None,
-            list[Observer]([Journal(), Hatch(folder.store_path.parent, clock, tell, node.at[:2])]),
-        )
+        observers: list[Observer] = [Journal(), Hatch(folder.store_path.parent, clock, tell, node.at[:2])]
+        recorder = None
         if record_mb is not None:
             place = folder.store_path.parent / FOLDER
             recorder = Recorder(place, folder.scenario, "node", node=node.name, limit_mb=record_mb)

@@ -12,6 +12,7 @@ from datetime import datetime, tzinfo
 from actors.messages import CalendarTime
 from actors.ports import Reply
 from twin.runtime.clock import WallClock
+from twin.wording import harmless
 
 log = logging.getLogger("ptz-twin")
 
@@ -65,7 +66,7 @@ class _Lines(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         journal = os.environ.get("JOURNAL_STREAM") and not sys.stderr.isatty()
         start = f"<{_SYSLOG_LEVELS[record.levelno]}>" if journal else self.formatTime(record, "%Y-%m-%d %H:%M:%S ")
-        return start + record.getMessage()
+        return start + harmless(record.getMessage())
 
 
 def log_to_stderr() -> None:
