@@ -105,10 +105,10 @@ class Process:
 class Chain:
     """With `small_disks`, each store lies on a file system of 16 MB that only its process sees."""
 
-    def __init__(self, stack, folder, changes=(), small_disks=False):
+    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE):
         self._stack, self.folder, self._small_disks = stack, folder, small_disks
         self.published, self.notified = [], []
-        (folder / "site.toml").write_text(SITE)
+        (folder / "site.toml").write_text(site)
         settings = [word for change in changes for word in ("--set", change)]
         camera = f"rtsp://admin:{PASSWORD}@127.0.0.1"
         self.emulator = self._start("emulate", "site.toml", "--wait", "--json", "--camera", camera, *settings)
