@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from actors.errors import InputError
 from twin.scenario.devices import public_name
 from twin.scenario.mistakes import explain
-from twin.tables import read_text
+from twin.text_file import read_text
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -61,6 +61,12 @@ def options(model: type[_Model], query: str, name: str) -> _Model:
         return model.model_validate(given)
     except ValidationError as error:
         raise InputError(f"{name}: {explain(error, model)}") from None
+
+
+def serial_path(address: Address) -> str:
+    if address.host or not address.path.startswith("/") or address.path == "/" or not address.path.isprintable():
+        raise InputError(f"the URL names no serial port: write three slashes, as in {address.scheme}:///dev/ttyUSB0")
+    return address.path
 
 
 def loopback(address: Address) -> tuple[str, int]:

@@ -62,12 +62,12 @@ class Driver(Generic[_Unit]):
 
     def pose_at(self, time_s: float) -> Pose:
         with self._piloting:
-            return self._pilot.pose_at(time_s - self._now() + time.monotonic())
+            return self._pilot.where.pose_at(time_s - self._now() + time.monotonic())
 
     @property
     def reports_position(self) -> bool:
         """If not, poses are dead reckoning."""
-        return self._pilot.has_feedback(time.monotonic())
+        return self._pilot.where.has_feedback(time.monotonic())
 
     def close(self) -> None:
         atexit.unregister(self.close)
@@ -106,7 +106,7 @@ class Driver(Generic[_Unit]):
                 self._lose(now_s, detail)
                 return
             case Position() if self.unit.position:
-                self._pilot.hear(item)
+                self._pilot.where.hear(item)
             case Answered(refusal) if refusal:
                 self._refusal = f" (it said: {refusal})"
             case Finished():
@@ -132,7 +132,7 @@ class Driver(Generic[_Unit]):
             elif math.isinf(self._ready_s):  # many cheap heads only listen
                 cure = "add position=false if it never reports, and go_to=false if it can only be driven"
                 self._lost, self._ready_s = f"{silence}, or {cure}", now_s
-        if now_s >= self._ready_s or (self._ready_s < math.inf and pilot.knows_all(now_s)):
+        if now_s >= self._ready_s or (self._ready_s < math.inf and pilot.where.knows_all(now_s)):
             if self._unsent and self._command:
                 self._unsent, self._refusal = False, ""
                 pilot.start(now_s, self._command)

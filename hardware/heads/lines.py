@@ -10,7 +10,6 @@ from typing import Protocol
 
 from actors.errors import InputError
 from hardware.address import Address
-from hardware.serial_line import SerialLine
 
 _CONNECT_S = 1.0
 
@@ -23,12 +22,6 @@ class Line(Protocol):
     def write(self, data: bytes) -> None: ...
 
     def close(self) -> None: ...
-
-
-def serial_line(address: Address, baud: int) -> Line:
-    if address.host or not address.path:
-        raise InputError(f"{address.name} is no serial port: write {address.scheme}:///dev/ttyUSB0, with three slashes")
-    return SerialLine(address.path, baud)
 
 
 class SocketLine:

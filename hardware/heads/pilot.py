@@ -9,20 +9,18 @@ from enum import Enum, auto
 
 from actors.actor import Move, Turn
 from actors.geometry import Pose
-from hardware.heads.gearing import AIM, ZOOM_RAMP_S, Codes, Gearing, Motor, nearest_deg
-from hardware.heads.reckoning import Reckoning
-from hardware.heads.wire import STILL, Position, Wire
+from hardware.heads.gearing import AIM, Codes, Gearing, Motor
+from hardware.heads.whereabouts import Whereabouts
+from hardware.heads.wire import STILL, Wire
 from twin.scenario.head import Head
 
 # By motor, in degrees and in the zoom's logarithm. All are assumed.
-_STEP = (0.04, 0.04, 0.002)  # less than this is an encoder's jitter
 _ON_TARGET = (0.1, 0.1, 0.01)
 _WORTH_DRIVING = (0.5, 0.5, 0.05)
 _SHORT_DEG = 2.0  # a head that ends farther off than this has failed
 
 _SETTLED_S = 0.3  # what Frigate found to work for cameras that report MOVING for ever
 _JAMMED_S = 1.0
-_FRESH_S = 1.5  # older reports are no feedback
 _KEEP_ALIVE_S = 1.0  # ONVIF moves time out, Pelco domes stop by themselves, and datagrams get lost
 _RETRY_S = 5.0
 _CREEP_S = 0.5  # how long a correction takes, on a head with no go-to
@@ -39,37 +37,19 @@ class Pilot:
 
     def __init__(self, wire: Wire, gearing: Gearing, settings: Head, arrived: Callable[[Pose], None]) -> None:
         self._wire, self._gearing, self._settings, self._arrived = wire, gearing, settings, arrived
-        rates = (settings.acceleration_deg_s2, settings.acceleration_deg_s2, gearing.speeds[2][0] / ZOOM_RAMP_S)
-        self._axes = [Reckoning(gearing.from_own(motor, 0), rates[motor], _STEP[motor]) for motor in Motor]
+        self.where = Whereabouts(gearing, settings)
+        self._axes = self.where.axes
         self._phase, self._codes = _Phase.IDLE, STILL
         self._goals: list[float] = []
         self._command: Move | Turn = Turn(0)
         self._ordered_s = self._sent_s = self._rests_s = 0.0
         self._again_s = math.inf
-        self._placed = self._finished = self._retried = False
+        self._finished = self._retried = False
         self.fault = ""
 
     @property
     def busy(self) -> bool:
         return self._phase is not _Phase.IDLE
-
-    def pose_at(self, time_s: float) -> Pose:
-        return self._gearing.to_site(*(axis.at(time_s) for axis in self._axes))
-
-    def has_feedback(self, now_s: float, motor: Motor = Motor.PAN) -> bool:
-        return now_s - self._axes[motor].reported_s < _FRESH_S
-
-    def knows_all(self, now_s: float) -> bool:
-        return all(self.has_feedback(now_s, motor) for motor in self._gearing.motors)
-
-    def hear(self, position: Position) -> None:
-        motor, axis = position.motor, self._axes[position.motor]
-        value = self._gearing.from_own(motor, position.value)
-        if motor is Motor.PAN:
-            low, high = self._gearing.limits[motor]
-            value = nearest_deg(value, (low + high) / 2 if high - low < 360 else axis.at(position.time_s))
-            self._placed = True
-        axis.report(position.time_s, value)
 
     def finish(self) -> None:
         self._finished = True
@@ -88,7 +68,7 @@ class Pilot:
             self._goals = [gearing.reachable(motor, wanted[motor], self._goals[motor]) for motor in Motor]
         elif command.speed_deg_s:
             self._goals[Motor.PAN] = gearing.limits[Motor.PAN][command.speed_deg_s > 0]
-        if isinstance(command, Move) and self._wire.goes_to and (speed == top_deg_s or not self._placed):
+        if isinstance(command, Move) and self._wire.goes_to and (speed == top_deg_s or not self.where.placed):
             self._go(now_s)
         else:
             self._set_off(now_s, [speed] * 3)
@@ -139,7 +119,7 @@ class Pilot:
         return now_s + min(left_s[motor] for motor in Motor if self._codes[motor]) / 2
 
     def _end_drive(self, now_s: float) -> None:
-        if self._wire.goes_to and self._command != Turn(0) and (self._placed or isinstance(self._command, Move)):
+        if self._wire.goes_to and self._command != Turn(0) and (self.where.placed or isinstance(self._command, Move)):
             self._go(now_s)
         else:
             self._drive(now_s, STILL)
@@ -159,7 +139,7 @@ class Pilot:
         self._wire.go((pan, tilt, zoom))
         speeds = [abs(gearing.velocity(motor, gearing.top_codes[motor])) for motor in Motor]
         self._rests_s = max(self._axes[motor].go_to(start_s, self._goals[motor], speeds[motor]) for motor in Motor)
-        if not self._placed:  # it may be starting from anywhere
+        if not self.where.placed:  # it may be starting from anywhere
             spans = (360, 180, gearing.limits[Motor.ZOOM][1])
             ramp_s = speeds[Motor.PAN] / self._settings.acceleration_deg_s2
             self._rests_s = max(self._rests_s, start_s + ramp_s + max(spans[m] / speeds[m] for m in Motor))
@@ -170,7 +150,9 @@ class Pilot:
             return True
         said_so = self._finished or not self._wire.finishes
         return all(
-            self._reports_rest(motor, now_s) if self.has_feedback(now_s, motor) else now_s >= self._rests_s and said_so
+            self._reports_rest(motor, now_s)
+            if self.where.has_feedback(now_s, motor)
+            else now_s >= self._rests_s and said_so
             for motor in self._gearing.motors
         )
 
@@ -183,9 +165,9 @@ class Pilot:
 
     def _conclude(self, now_s: float) -> None:
         self._phase = _Phase.IDLE
-        self._placed |= self._wire.goes_to and isinstance(self._command, Move)
+        self.where.placed |= self._wire.goes_to and isinstance(self._command, Move)
         for motor in self._gearing.motors:
-            if self.has_feedback(now_s, motor):
+            if self.where.has_feedback(now_s, motor):
                 self._axes[motor].settle()
         off_deg = max(abs(self._axes[motor].at(now_s) - self._goals[motor]) for motor in AIM)
         if self._command == Turn(0):
@@ -207,7 +189,7 @@ class Pilot:
         elif not self._wire.goes_to:
             self._wire.drive(STILL)
         if isinstance(self._command, Move):
-            self._arrived(self.pose_at(now_s))
+            self._arrived(self.where.pose_at(now_s))
 
     def _left(self, motor: Motor, now_s: float) -> float:
         """How far short of its goal a motor would stop, if told to now."""

@@ -1,9 +1,11 @@
-"""The messages from which Home Assistant makes a device of each node."""
+"""The messages from which Home Assistant makes a device of each node, and of the gateway."""
 
 import json
-from typing import Any
+from typing import Any, TypeAlias
 
 from hardware.publishing.topics import Topics, slug
+
+_Entities: TypeAlias = dict[tuple[str, str], dict[str, Any]]  # by component and name
 
 
 def _from_status(expression: str, **more: Any) -> dict[str, Any]:
@@ -21,20 +23,32 @@ def _flag(expression: str, **more: Any) -> dict[str, Any]:
     return _from_status(expression, payload_on="True", payload_off="False", **more)
 
 
+def _trouble(status: str) -> dict[str, Any]:
+    return _flag(
+        "value_json.troubles | count > 0",
+        device_class="problem",
+        json_attributes_topic=status,
+        json_attributes_template="{{ {'troubles': value_json.troubles} | tojson }}",
+    )
+
+
+def gateway_discovery(topics: Topics, discovery_prefix: str) -> dict[str, str]:
+    """Its id is that of no node, whose `slug` is never empty."""
+    device = {"identifiers": [f"{slug(topics.prefix)}_"], "name": "Gateway", "model": "ptz-twin gateway"}
+    entities = {("binary_sensor", "Trouble"): _trouble(topics.own_status)}
+    return _configurations(topics, device, topics.own_status, entities, discovery_prefix)
+
+
 def discovery(topics: Topics, node: str, discovery_prefix: str) -> dict[str, str]:
     """Each entity's configuration, by its topic. The switch shows the order, and a sensor the node's own word."""
     status, command = topics.of(node, "status"), topics.of(node, "command")
     percent = "none if value_json.battery is none else (100 * value_json.battery) | round | int"
-    troubles = {
-        "json_attributes_topic": status,
-        "json_attributes_template": "{{ {'troubles': value_json.troubles} | tojson }}",
-    }
     switch = {"command_topic": command, "payload_on": "arm", "payload_off": "disarm"}
     aside = {"entity_category": "diagnostic"}
-    entities: dict[tuple[str, str], dict[str, Any]] = {
+    entities: _Entities = {
         ("event", "Alert"): {"state_topic": topics.of(node, "alert"), "event_types": topics.kinds[node]},
         ("binary_sensor", "Online"): _flag("value_json.online", device_class="connectivity"),
-        ("binary_sensor", "Trouble"): _flag("value_json.troubles | count > 0", device_class="problem", **troubles),
+        ("binary_sensor", "Trouble"): _trouble(status),
         ("binary_sensor", "Armed at the node"): _flag("value_json.armed"),
         ("sensor", "Battery"): _measure(percent, "battery", "%"),
         ("sensor", "Temperature"): _measure("value_json.temperature_c", "temperature", "°C", **aside),
@@ -43,16 +57,17 @@ def discovery(topics: Topics, node: str, discovery_prefix: str) -> dict[str, str
         ("switch", "Armed"): _from_status("'disarm' if value_json.order == 'disarm' else 'arm'", **switch),
         ("button", "Snooze for an hour"): {"command_topic": command, "payload_press": "snooze 1h"},
     }
-    device = f"{slug(topics.prefix)}_{slug(node)}"
-    shared = {
-        "availability_topic": topics.availability,
-        "qos": 1,
-        "device": {"identifiers": [device], "name": node, "model": "ptz-twin node"},
-        "origin": {"name": "ptz-twin"},
-    }
+    device = {"identifiers": [f"{slug(topics.prefix)}_{slug(node)}"], "name": node, "model": "ptz-twin node"}
+    return _configurations(topics, device, status, entities, discovery_prefix)
+
+
+def _configurations(
+    topics: Topics, device: dict[str, Any], status: str, entities: _Entities, discovery_prefix: str
+) -> dict[str, str]:
+    shared = {"availability_topic": topics.availability, "qos": 1, "device": device, "origin": {"name": "ptz-twin"}}
     messages = {}
     for (component, name), own in entities.items():
-        unique_id = f"{device}_{name.lower().replace(' ', '_')}"
+        unique_id = f"{device['identifiers'][0]}_{name.lower().replace(' ', '_')}"
         source = {"state_topic": status} if "value_template" in own else {}
         config = {"name": name, "unique_id": unique_id, **source, **own, **shared}
         messages[f"{discovery_prefix}/{component}/{unique_id}/config"] = json.dumps(config)

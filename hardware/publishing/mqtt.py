@@ -9,7 +9,8 @@ from actors.link.ledger import Record, Status, statuses
 from actors.link.news import Order
 from actors.ports import Store, StoreError
 from hardware.publishing.broker import Broker, Connection
-from hardware.publishing.home_assistant import discovery
+from hardware.publishing.faults import Failing
+from hardware.publishing.home_assistant import discovery, gateway_discovery
 from hardware.publishing.outlet import GATEWAY, PUBLISHER, Outlet, OutletError, Tell
 from hardware.publishing.topics import Topics
 
@@ -44,11 +45,12 @@ class MqttOutlet(Outlet):
 
     def _announce(self, connection: Connection) -> None:
         """At every connection, since a broker may have lost what it retained. Nodes that are gone are cleared."""
-        topics, retained = self._topics, dict[str, str]()
+        topics, prefix = self._topics, self._broker.options.discovery
+        retained = topics.own_state(self._failing) | (gateway_discovery(topics, prefix) if prefix != "off" else {})
         self._changed.clear()
         known = statuses(self._store.read(GATEWAY))
         for node in topics.kinds:
-            if (prefix := self._broker.options.discovery) != "off":
+            if prefix != "off":
                 retained |= discovery(topics, node, prefix)
             retained |= dict([topics.state(known.get(node) or Status(node=node))])
         before = json.loads(self._store.read(PUBLISHER).get(_RETAINED, "[]"))
@@ -65,6 +67,11 @@ class MqttOutlet(Outlet):
         assert self._connection
         if refused := self._connection.publish(dict([self._topics.event(record, datetime.now(UTC))]), retain=False):
             raise OutletError(_refusal(refused[0]))
+
+    def _deliver_fault(self, device: str, failing: Failing) -> None:
+        """A broker that refuses it has been complained of, and may still take alerts."""
+        assert self._connection
+        self._connection.publish(self._topics.own_state(failing), retain=True)
 
     def _drop(self) -> None:
         if self._connection:

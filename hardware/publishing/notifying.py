@@ -9,8 +9,9 @@ from actors.errors import InputError
 from actors.extras import needing
 from actors.link.ledger import Record
 from actors.ports import Store
+from hardware.publishing.faults import Failing
 from hardware.publishing.outlet import Outlet, OutletError, Tell, filled_in
-from hardware.publishing.wording import sentence
+from hardware.publishing.wording import fault_sentence, sentence
 
 with needing("gateway"):
     import apprise
@@ -39,7 +40,13 @@ class AppriseOutlet(Outlet):
     def _deliver(self, record: Record) -> None:
         trouble, kinds = record.trouble, apprise.NotifyType
         kind = kinds.FAILURE if trouble is None else kinds.SUCCESS if trouble.over else kinds.WARNING
-        body = f"{sentence(record, datetime.now(UTC))}\nNode {record.node}, id {record.id}"
+        self._notify(f"{sentence(record, datetime.now(UTC))}\nNode {record.node}, id {record.id}", kind)
+
+    def _deliver_fault(self, device: str, failing: Failing) -> None:
+        kind = apprise.NotifyType.FAILURE if device in failing else apprise.NotifyType.SUCCESS
+        self._notify(fault_sentence(device, failing.get(device)), kind)
+
+    def _notify(self, body: str, kind: apprise.NotifyType) -> None:
         # Apprise escapes the body for a service that renders markup, and not the title. So no name goes in the title.
         if not self._service.notify(body, "ptz-twin", kind, body_format=apprise.NotifyFormat.TEXT):
             raise OutletError("did not take a notification, which is kept: check the network, and the URL's token")

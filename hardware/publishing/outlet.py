@@ -13,6 +13,7 @@ from pydantic import ValidationError
 from actors.link.ledger import Record, Status
 from actors.ports import Store, StoreError
 from hardware.address import with_secrets
+from hardware.publishing.faults import Failing, Faults
 
 GATEWAY, PUBLISHER = "gateway", "publisher"  # whose parts of the store they are
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 30.0
@@ -42,12 +43,14 @@ def filled_in(url: str) -> str:
 class Outlet(ABC):
     """The cursor moves only after a confirmation, so a record is never missed, and repeated only if that was lost.
 
-    `key` names the cursor in the store, and `name` is fit to show.
+    `key` names the cursor in the store, and `name` is fit to show. The gateway's own `faults` go ahead of the log.
     """
 
     def __init__(self, name: str, key: str, store: Store, tell: Tell) -> None:
         self.name, self.key, self._store, self._tell = name, key, store, tell
         self._cursor = self._saved = ""
+        self.faults = Faults()
+        self._failing: Failing = {}  # as last confirmed
         self._complaint = ""  # about something that does not stop the deliveries
         self._news, self._closed = threading.Event(), threading.Event()
         self._said: OutletState | None = None
@@ -77,6 +80,10 @@ class Outlet(ABC):
     def _deliver(self, record: Record) -> None:
         """Return once it is confirmed, or raise `OutletError`."""
 
+    @abstractmethod
+    def _deliver_fault(self, device: str, failing: Failing) -> None:
+        """The same, for the news that a device has joined these or left them."""
+
     def _refresh(self) -> None:  # noqa: B027 - only a broker has a connection to keep
         """Is called before each round of deliveries."""
 
@@ -97,12 +104,14 @@ class Outlet(ABC):
                 pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
             else:
                 pause_s = _FIRST_PAUSE_S
+                idle_s = None if self._saved == self._cursor else _LONGEST_PAUSE_S
                 if not self._closed.is_set():
-                    self._news.wait(None if self._saved == self._cursor else _LONGEST_PAUSE_S)
+                    self._news.wait(idle_s if self.faults.now() == self._failing.keys() else _FIRST_PAUSE_S)
         self._drop()
 
     def _catch_up(self) -> None:
         self._refresh()
+        self._pass_on(self.faults.lasting())
         while not self._closed.is_set() and (rows := self._store.history(GATEWAY, self._cursor, 1)):
             [(key, text)] = rows
             try:
@@ -115,6 +124,15 @@ class Outlet(ABC):
             self._cursor = key
             self._save()
         self._save()
+
+    def _pass_on(self, failing: Failing) -> None:
+        for device in sorted(failing.keys() ^ self._failing.keys()):
+            after = dict(self._failing)
+            if after.pop(device, None) is None:
+                after[device] = failing[device]
+            self._deliver_fault(device, after)
+            self._failing = after
+            self._say(not self._complaint, self._complaint)
 
     def _save(self) -> None:
         """A full disk stops no alert: the cursor is then kept in memory."""

@@ -4,9 +4,11 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
+from actors.actor import Message
 from actors.errors import InputError
 from actors.link.ledger import log_key, statuses
 from actors.link.news import Order
+from actors.messages import DeviceState
 from actors.ports import Store, StoreError
 from hardware.publishing.outlet import GATEWAY, PUBLISHER, Outlet, Tell
 
@@ -55,6 +57,13 @@ class Publisher:
             changed = statuses({key: value for key, value in changes.items() if value})
             for outlet in self._outlets:
                 outlet.wake(changed)
+
+    def observe(self, now_s: float, node: str, message: Message) -> None:
+        """An observer of the gateway's station, by which the outlets hear when its radio or its store fails."""
+        if isinstance(message, DeviceState):
+            for outlet in self._outlets:
+                outlet.faults.note(message)
+                outlet.wake({})
 
     def behind(self) -> list[str]:
         """The outlets that have yet to confirm some record."""

@@ -12,8 +12,9 @@ from pydantic import ValidationError
 
 from actors.link.ledger import Record, Status
 from actors.link.news import Order
+from hardware.publishing.faults import Failing
 from hardware.publishing.wording import sentence
-from twin.scenario.radio import GatewayOrder
+from twin.scenario.gateway import GatewayOrder
 
 _FORMAT = 1
 _LONGEST_COMMAND_BYTES = 40
@@ -30,6 +31,7 @@ class Topics:
 
     def __init__(self, prefix: str, kinds: Mapping[str, Sequence[str]]) -> None:
         self.prefix, self.availability = prefix, f"{prefix}/gateway"
+        self.own_status = f"{prefix}/gateway/status"
         self.kinds = {node: list(dict.fromkeys([*own, "test", "unknown"])) for node, own in kinds.items()}
         self.commands = (f"{prefix}/command", f"{prefix}/nodes/+/command")
         self._commanded = {self.commands[0]: (), **{self.of(node, "command"): (node,) for node in kinds}}
@@ -51,6 +53,9 @@ class Topics:
     def state(self, status: Status) -> tuple[str, str]:
         online = False if "silent" in status.troubles else None if status.armed is None else True
         return self.of(status.node, "status"), _json({**status.model_dump(mode="json"), "online": online})
+
+    def own_state(self, failing: Failing) -> dict[str, str]:
+        return {self.own_status: _json({"troubles": sorted(failing), "details": failing})}
 
     def order(self, topic: str, payload: bytes) -> Order | None:
         """From `arm`, `disarm` or `snooze 30min`. Anything else is `None`."""

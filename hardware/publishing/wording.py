@@ -1,4 +1,4 @@
-"""A record as one line for a phone."""
+"""Records and faults in words, for a phone."""
 
 from datetime import datetime, timedelta
 
@@ -41,6 +41,13 @@ def sentence(record: Record, now: datetime) -> str:
         return f"{what}, time unknown"
     day = "" if abs(now - time) < _RECENT else f"{time.day} {time:%b} "
     return f"{what}, {day}{time:%H:%M}{'' if record.time_sure else ' or earlier'}"
+
+
+def fault_sentence(device: str, detail: str | None) -> str:
+    """Of the gateway's own radio or store. With no `detail` it is over."""
+    if detail is None:
+        return f"The {device} of the gateway works again"
+    return f"The {device} of the gateway has a fault, so alerts may not reach you\n{detail}".strip()
 
 
 def _alert(alert: Alert, node: str) -> str:

@@ -7,7 +7,7 @@ from pydantic import Field, ValidationError
 from actors.errors import InputError
 from actors.link.modules import ModuleName
 from actors.settings import Seconds, Settings
-from hardware.address import options, parse
+from hardware.address import options, parse, serial_path
 from hardware.radios.pins import PinName
 from twin.scenario.mistakes import explain
 from twin.scenario.radio import Radio
@@ -60,11 +60,5 @@ def settings_for(url: str, settings: Radio) -> Radio:
 def options_for(model: type[_Options], url: str, settings: Radio) -> _Options:
     if (module := module_for(url, settings)) != settings.module:
         raise InputError(f"airtime is counted for an {settings.module}, not this {module}: set `radio.module`")
-    return options(model, parse(url).query, port_of(url))
-
-
-def port_of(url: str) -> str:
     address = parse(url)
-    if address.host or not address.path.startswith("/") or address.path == "/" or not address.path.isprintable():
-        raise InputError(f"the radio's URL names no port: write three slashes, as in {address.scheme}:///dev/ttyUSB0")
-    return address.path
+    return options(model, address.query, serial_path(address))

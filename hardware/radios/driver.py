@@ -1,26 +1,21 @@
 """What the drivers share: a thread that talks to the module by deadlines, and starts again after any failure."""
 
-import queue
 import threading
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from typing import ClassVar
 
 from actors.actor import Transmit
 from actors.messages import DeviceState, Received, Transmitted
 from actors.ports import Reply
-from hardware.radios.address import Options, port_of
-from hardware.radios.pins import Pin, open_pin
-from hardware.serial_line import SerialLine
+from hardware.address import parse, serial_path
+from hardware.radios.address import Options
+from hardware.radios.port import ClosedError, ModulePort
 from twin.scenario.radio import Radio
 
 TRIES = 3  # of a command that is safe to repeat
 _FRESH_S = 3.0  # a packet states its alert's age, so one that has waited longer is left to the uplink's next try
-_READ_S = 0.1
-_RESET_S = 0.15  # REYAX asks for 100 ms at least
 RARELY_S = 600.0
 
 
@@ -32,11 +27,7 @@ class RefusedError(ModuleError):
     """A setting did not take. Trying again may write the module's flash, so it is seldom done."""
 
 
-class _ClosedError(Exception):
-    pass
-
-
-class SerialRadio(ABC):
+class SerialRadio(ModulePort):
     """A packet goes to the module once or not at all. Trying again is for the uplink, which counts the airtime.
 
     A subclass's methods run on the driver's thread only.
@@ -46,13 +37,11 @@ class SerialRadio(ABC):
     """Between attempts to reach a module that does not answer."""
 
     def __init__(self, url: str, settings: Radio, tell: Reply, options: Options, baud: int, most_bytes: int) -> None:
-        self._line = SerialLine(port_of(url), baud)
+        super().__init__(serial_path(parse(url)), baud)
         self._modulation, self._most_bytes, self._tell = settings.modulation, most_bytes, tell
         self._timeout_s, self._check_s = options.timeout, options.check
-        self._inbox: queue.SimpleQueue[bytes | ConnectionError] = queue.SimpleQueue()
         self._waiting: deque[tuple[float, Transmit, Reply]] = deque()
-        self._lock, self._closed = threading.Lock(), threading.Event()
-        self._pins: list[Pin] = []
+        self._lock = threading.Lock()
         self._listener: Reply = lambda _: None
         self._said: DeviceState | None = None
         self._down, self._check_at_s, self._description = False, 0.0, ""
@@ -62,7 +51,7 @@ class SerialRadio(ABC):
         with self._lock:
             if not self._down:
                 self._waiting.append((time.monotonic(), request, reply))
-                return self._inbox.put(b"")
+                return self._wake()
         reply(Transmitted())
 
     def listen(self, reply: Reply) -> None:
@@ -70,7 +59,7 @@ class SerialRadio(ABC):
 
     def close(self) -> None:
         self._closed.set()
-        self._inbox.put(b"")
+        self._wake()
         self._thread.join()
 
     @abstractmethod
@@ -85,52 +74,18 @@ class SerialRadio(ABC):
     def _send(self, packet: bytes, airtime_s: float) -> None:
         """Return when the packet has left."""
 
-    @abstractmethod
-    def _took(self, data: bytes) -> None:
-        """Take in bytes from the module, without waiting for more."""
-
     def _before_sending(self) -> None:
         """A module that was reset unseen would send on its factory frequency, and perhaps for far longer."""
         self._check()
 
-    def _attend(self) -> None:  # noqa: B027 - most modules listen unasked
-        """Do what the bytes taken in call for."""
-
-    def _pin(self, name: str) -> Pin:
-        self._pins.append(open_pin(name, self._line))
-        return self._pins[-1]
-
-    def _pulse(self, reset: Pin) -> None:
-        reset.set(False)
-        try:
-            self._rest(_RESET_S)
-        finally:
-            reset.set(True)
+    def _attend(self) -> None:
+        """Do what the bytes taken in call for. Most modules listen unasked."""
 
     def _heard(self, packet: bytes, rssi_dbm: float | None) -> None:
         self._listener(Received(packet, rssi_dbm))
 
     def _check_soon(self) -> None:
         self._check_at_s = 0.0
-
-    def _until(self, done: Callable[[], object], within_s: float) -> bool:
-        deadline_s = time.monotonic() + within_s
-        while not done():
-            if (left_s := deadline_s - time.monotonic()) <= 0:
-                return False
-            self._take_in(left_s)
-        return True
-
-    def _rest(self, for_s: float) -> None:
-        self._until(lambda: False, for_s)
-
-    def _take_in(self, within_s: float) -> None:
-        if self._closed.is_set():
-            raise _ClosedError
-        with suppress(queue.Empty):
-            if isinstance(data := self._inbox.get(timeout=within_s), ConnectionError):
-                raise data
-            self._took(data)
 
     def _run(self) -> None:
         try:
@@ -141,7 +96,7 @@ class SerialRadio(ABC):
                 except ConnectionError as error:
                     self._fail(str(error))
                     self._closed.wait(self._timeout_s)
-        except _ClosedError:
+        except ClosedError:
             pass
         except Exception as error:
             self._fail(f"the driver of {self._line.name} stopped on {error!r}: restart it")
@@ -150,29 +105,6 @@ class SerialRadio(ABC):
             self._refuse_packets()
             for pin in self._pins:
                 pin.close()
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        """A second thread reads the port, so that the first can wait for bytes and for packets to send at once."""
-        over = threading.Event()
-        self._inbox = queue.SimpleQueue()
-
-        def read() -> None:
-            try:
-                while not over.is_set():
-                    if data := self._line.read(_READ_S):
-                        self._inbox.put(data)
-            except ConnectionError as error:
-                self._inbox.put(error)
-
-        reader = threading.Thread(target=read, name="radio port", daemon=True)
-        reader.start()
-        try:
-            yield
-        finally:
-            over.set()
-            reader.join()
-            self._line.close()
 
     def _keep_up(self) -> None:
         pause_s = self._timeout_s

@@ -4,15 +4,15 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from hardware.address import Address
+from hardware.address import Address, serial_path
 from hardware.heads.conversation import Conversation, Packet
 from hardware.heads.driver import Driver
 from hardware.heads.gearing import Codes, Gearing, Motor, Triple
-from hardware.heads.lines import serial_line
 from hardware.heads.pelco import codec
 from hardware.heads.pelco.codec import Frame, Opcode
 from hardware.heads.unit import Baud, Unit
 from hardware.heads.wire import STILL, Answered, Position, Report, Wire
+from hardware.serial_line import SerialLine
 
 _GAP_S, _ANSWER_S = 0.02, 0.1  # beyond the time on the wire; assumed
 _RARELY = 10  # a question about tilt or zoom that goes unanswered is put only once in this many rounds
@@ -40,7 +40,7 @@ class _PelcoWire(Conversation):
         self._unit, self._motors, self.goes_to = unit, gearing.motors, unit.go_to
         self._splitter, self._unanswered = codec.Splitter(unit.address), dict.fromkeys(Motor, 0)
         self._both_ways_s = 2 * codec.LENGTH * 10 / unit.baud
-        super().__init__(serial_line(address, unit.baud), report)
+        super().__init__(SerialLine(serial_path(address), unit.baud), report)
 
     def greet(self) -> None:
         self._order([self._packet(codec.drive(STILL)), self._packet(Frame(Opcode.ZOOM_SPEED, 3))])

@@ -1,14 +1,15 @@
 """A VISCA head."""
 
-from hardware.address import Address
+from hardware.address import Address, serial_path
 from hardware.heads.conversation import Conversation, Packet
 from hardware.heads.driver import Driver
 from hardware.heads.gearing import Codes, Gearing, Motor, Triple
-from hardware.heads.lines import SocketLine, serial_line
+from hardware.heads.lines import SocketLine
 from hardware.heads.visca import codec
 from hardware.heads.visca.codec import Answer, Error, Kind, Payload
 from hardware.heads.visca.unit import PORTS, SERIAL, SONY, TCP, ViscaUnit
 from hardware.heads.wire import STILL, Answered, Finished, Position, Report, Restarted, Wire
+from hardware.serial_line import SerialLine
 
 _ANSWER_S = 0.15  # a serial camera takes about 35 ms
 _SOCKETS = (1, 2)
@@ -31,7 +32,7 @@ class _ViscaWire(Conversation):
         self._refusable: list[bytes] = []
         self._informs = self._obeyed = False
         if address.scheme == SERIAL:
-            super().__init__(serial_line(address, unit.baud), report)
+            super().__init__(SerialLine(serial_path(address), unit.baud), report)
             return
         usual_port = PORTS[SONY] if address.scheme == SONY else 0  # some Sony cameras answer only to that port
         reply_port = None if address.scheme == TCP else usual_port if unit.reply_port is None else unit.reply_port

@@ -51,11 +51,11 @@ class Bench:
             self.clock.run(now_s := self._steps / 100)
             if self._position and self._steps % 10 == 0:
                 for motor, value in zip(Motor, self._mechanism.position(), strict=True):
-                    self.pilot.hear(Position(motor, value, now_s))
+                    self.pilot.where.hear(Position(motor, value, now_s))
             self.pilot.tick(now_s)
             then_s = max(now_s - 0.15, 0)
             worst_deg = max(
-                worst_deg, abs(wrap_deg(self.pilot.pose_at(then_s).pan_deg - self.head.pose_at(then_s).pan_deg))
+                worst_deg, abs(wrap_deg(self.pilot.where.pose_at(then_s).pan_deg - self.head.pose_at(then_s).pan_deg))
             )
         return worst_deg
 

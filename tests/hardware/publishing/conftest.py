@@ -38,6 +38,7 @@ def eventually(condition):
 def stack(monkeypatch):
     monkeypatch.setattr("hardware.publishing.outlet._FIRST_PAUSE_S", 0.05)
     monkeypatch.setattr("hardware.publishing.outlet._LONGEST_PAUSE_S", 0.2)
+    monkeypatch.setattr("hardware.publishing.faults._GRACE_S", 0.1)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ExitStack() as stack:
         yield stack

@@ -10,6 +10,8 @@ import pytest
 
 from actors.errors import InputError
 from actors.link.news import Order
+from actors.messages import DeviceState
+from actors.ports import StoreError
 
 ONLINE = "ptz-twin/gateway"
 
@@ -79,6 +81,36 @@ def test_a_frozen_broker_is_reported_and_a_repeat_has_the_same_id(broker, gatewa
     assert set(gateway.eventually(listener.ids)) == {"life-1"}
 
 
+def test_the_gateway_s_own_faults_reach_broker_and_phone_once_with_no_help_from_the_store(
+    broker, gateway, webhook, monkeypatch
+):
+    def refuse(*_):
+        raise StoreError("full")
+
+    def shows(*troubles):
+        gateway.eventually(lambda: json.loads(listener.on(f"{ONLINE}/status")[-1])["troubles"] == list(troubles))
+
+    listener, hook = broker.subscriber(), webhook()
+    gateway.start(broker.url, [hook.url])
+    gateway.eventually(lambda: listener.on(ONLINE))
+    shows()
+    monkeypatch.setattr(gateway.store, "write", refuse)
+    hook.status = 500
+    for state in (("store", False, "the disk is full"), ("radio", False, "unplugged"), ("radio", False, "not there")):
+        gateway.publisher.observe(0, "gateway", DeviceState(*state))
+    shows("radio", "store")
+    hook.status = 200
+    gateway.eventually(lambda: len(hook.taken) == 2)
+    gateway.publisher.observe(0, "gateway", DeviceState("radio", True, "RYLR998"))
+    shows("store")
+    gateway.eventually(lambda: len(hook.taken) == 3)
+    assert sorted(body["message"] for body in hook.taken) == [
+        "The radio of the gateway has a fault, so alerts may not reach you\nnot there",
+        "The radio of the gateway works again",
+        "The store of the gateway has a fault, so alerts may not reach you\nthe disk is full",
+    ]
+
+
 RUN = """
 import sys, time
 from hardware.publishing.publisher import Publisher
@@ -129,7 +161,7 @@ def test_home_assistant_finds_each_node_whatever_its_name(broker, gateway):
     gateway.eventually(lambda: listener.on(ONLINE))
     configs = {topic: json.loads(text) for topic, text in listener.heard if topic.startswith("homeassistant/")}
     assert all(re.fullmatch(r"homeassistant/[a-z_]+/[A-Za-z0-9_-]+/config", topic) for topic in configs)
-    assert len({config["unique_id"] for config in configs.values()}) == len(configs) == 20
+    assert len({config["unique_id"] for config in configs.values()}) == len(configs) == 21
     own = {config["name"]: config for config in configs.values() if config["device"]["name"] == odd}
 
     def shown():
@@ -147,7 +179,7 @@ def test_home_assistant_finds_each_node_whatever_its_name(broker, gateway):
     assert gateway.orders.get(timeout=30) == Order("disarm", (odd,))
 
     gateway.start(broker.url)
-    gateway.eventually(lambda: all(listener.on(topic)[-1] == "" for topic in configs))
+    gateway.eventually(lambda: all(listener.on(topic)[-1] == "" for topic in configs if "__trouble" not in topic))
 
 
 @pytest.mark.parametrize(

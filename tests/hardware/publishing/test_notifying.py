@@ -6,7 +6,7 @@ import pytest
 
 from actors.errors import InputError
 from actors.link.ledger import Record
-from actors.messages import Alert, Trouble, TroubleKind
+from actors.messages import Alert, DeviceState, Trouble, TroubleKind
 from actors.ports import StoreError
 from hardware.publishing.wording import sentence
 
@@ -45,6 +45,16 @@ def test_a_failing_service_gets_each_alert_once_when_it_is_back_and_no_token_is_
     assert hook.taken[0]["message"] == "Person in Diesel store, 20 Mar 02:14\nNode gate, id life-1"
     shown = [caplog.text, *capfd.readouterr(), gateway.states, gateway.store.read("publisher"), gateway.publisher]
     assert hook.token not in repr(shown)
+
+
+def test_a_brief_fault_of_the_gateway_wakes_nobody(gateway, webhook, monkeypatch):
+    monkeypatch.setattr("hardware.publishing.faults._GRACE_S", 600)
+    gateway.start(notify=[(hook := webhook()).url])
+    for working in (False, True):
+        gateway.publisher.observe(0, "gateway", DeviceState("radio", working))
+        gateway.alert()
+        gateway.catches_up()
+    assert hook.ids() == ["life-1", "life-2"]
 
 
 def test_a_slow_service_holds_up_neither_the_gateway_nor_another(gateway, webhook):

@@ -12,7 +12,8 @@ from hardware.radios.emulation import emulate_radio
 from hardware.radios.emulator import Quirks
 from twin.devices.radio import Air
 from twin.runtime.clock import WallClock
-from twin.scenario.radio import Channel, Radio
+from twin.scenario.channel import Channel
+from twin.scenario.radio import Radio
 
 PATIENCE_S = 30
 
@@ -98,7 +99,7 @@ def running_bench():
 @pytest.fixture(scope="module")
 def _brisk():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("hardware.radios.driver._READ_S", 0.01)
+        patch.setattr("hardware.radios.port._READ_S", 0.01)
         patch.setattr("hardware.radios.ebyte.driver._MODE_CHANGE_S", 0.02)
         yield
 
