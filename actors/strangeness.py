@@ -1,12 +1,13 @@
 """The actors that give each frame one score: higher is stranger, and 1 warrants an alert."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from actors.actor import Effect, Message, RunJob, Send
 from actors.arrays import Boxes, Image
 from actors.behaviours.paper import AgainstAverage
 from actors.behaviours.scene import Scene
+from actors.geometry import View
 from actors.messages import Detections, Scored, Track, Tracks
 from actors.ports import Done
 from actors.tracking.ground import feet_range_m
@@ -15,8 +16,11 @@ from actors.usual.scoring import Scorer, Strangeness
 
 @dataclass(frozen=True, slots=True)
 class Score(Message):
+    """`view` is given once the head has shown that it reports its pose."""
+
     time_s: float
     boxes: Boxes
+    view: View | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +36,7 @@ class ScoreJob:
     learned: bool = False
 
     def run(self, image: Image, request: Score) -> Done:
-        found = ScoreFound(self.scorer.score(image, request.time_s, request.boxes))
+        found = ScoreFound(self.scorer.score(image, request.time_s, request.boxes, request.view))
         return Done(found, {"usual" if self.learned else "score": 1})
 
 
@@ -44,14 +48,16 @@ class ScoreActor:
     def __init__(self) -> None:
         self._boxes: Boxes | None = None
         self._seen: Tracks | None = None
+        self._has_turned = False
 
     def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
         match message:
             case Detections(boxes=boxes):
                 self._boxes = boxes
             case Tracks(frame) if self._boxes is not None:
+                self._has_turned |= frame.view.pose != (self._seen or message).frame.view.pose
                 self._seen = message
-                return [RunJob(Score(frame.taken_s, self._boxes))]
+                return [RunJob(Score(frame.taken_s, self._boxes, frame.view if self._has_turned else None))]
             case ScoreFound(found) if self._seen:
                 where = None
                 if found.box is not None and self._seen.sightlines:

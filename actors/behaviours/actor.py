@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from actors.actor import Effect, Message, Send
 from actors.behaviours.alarm import Alarm
-from actors.behaviours.scene import Behaviour, Finding, Scene
+from actors.behaviours.scene import Behaviour, Every, Finding, Scene
 from actors.behaviours.zones import is_ignored
 from actors.messages import CalendarTime, Scored, Track, Tracks
 from actors.schedule import Location
@@ -25,7 +25,7 @@ class BehaviourActor:
     ) -> None:
         self._rules, self._ignored, self._location, self._unusual = rules, ignored, location, unusual
         self._scene, self._alarm = Scene(), Alarm()
-        self._checked_s = self._usual_s = -math.inf
+        self._check, self._usual_s = Every(_CHECK_S), -math.inf
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -34,12 +34,11 @@ class BehaviourActor:
 
     def handle(self, now_s: float, message: Message) -> Sequence[Effect]:
         match message:
-            case CalendarTime(moment, at_s):
-                self._scene.set_calendar(at_s, moment)
+            case CalendarTime():
+                self._scene.calendar = message
             case Tracks(frame, tracks, sightlines):
                 self._scene.advance(frame.taken_s, [t for t in tracks if not self._is_ignored(t)], sightlines)
-                if frame.taken_s - self._checked_s >= _CHECK_S - 1e-6:
-                    self._checked_s = frame.taken_s
+                if self._check.is_due(frame.taken_s):
                     return self._raise([finding for rule in self._rules for finding in rule.check(self._scene)])
             case Scored(frame, score, where) if self._unusual:
                 if score <= 1 or where is None or self._is_ignored(where) or self._usual_s == -math.inf:
@@ -52,4 +51,4 @@ class BehaviourActor:
         return [Send(alert) for alert in self._alarm.alerts(self._scene.now_s, findings, self._scene.sees)]
 
     def _is_ignored(self, track: Track) -> bool:
-        return is_ignored(self._ignored, track, self._scene.moment, self._location)
+        return bool(self._ignored) and is_ignored(self._ignored, track, self._scene.moment, self._location)

@@ -2,48 +2,49 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from actors.arrays import Floats
-from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.scene import Every, Finding, Scene, confidence
+from actors.geometry import Point
 
-_STRETCHES_S = (7, 10, 14, 20, 28, 40, 56)  # one of these is close to the time that any lap takes
+_STRETCHES_S = np.array([7, 10, 14, 20, 28, 40, 56.0])  # one of these is close to the time that any lap takes
 _LEAST_RADIUS_M = 0.9
 _EVERY_S = 1.0
 
 
-def laps_round(path: Floats) -> tuple[float, Floats, float]:
+def _laps_round(xs: Floats, ys: Floats) -> tuple[float, Point, float]:
     """How often a path goes round its own middle, that middle, and the radius. Pacing to and fro counts as none."""
-    middle = (path.min(axis=0) + path.max(axis=0)) / 2
-    spokes = (path - middle) @ np.array([1, 1j])
+    x, y = float(xs.min() + xs.max()) / 2, float(ys.min() + ys.max()) / 2
+    spokes = xs + 1j * ys - complex(x, y)
     lengths = np.abs(spokes)
+    radius_m = float(lengths.sum()) / len(lengths)
+    if lengths.min() <= 0.35 * radius_m:
+        return 0.0, (x, y), radius_m
     turns = np.angle(spokes[1:] * spokes[:-1].conj())
-    radius_m = float(lengths.mean())
-    steady = lengths.min() > 0.35 * radius_m and abs(turns.sum()) > 0.8 * np.abs(turns).sum()
-    return (abs(float(turns.sum())) / math.tau if steady else 0.0), middle, radius_m
+    turn = abs(float(turns.sum()))
+    return (turn / math.tau if turn > 0.8 * np.abs(turns).sum() else 0.0), (x, y), radius_m
 
 
-@dataclass(slots=True)
 class Circling:
     kinds = ("circling",)
-    laps: float
-    _checked_s: float = -math.inf
+
+    def __init__(self, laps: float) -> None:
+        self.laps, self._check = laps, Every(_EVERY_S)
 
     def check(self, scene: Scene) -> Iterator[Finding]:
-        if scene.now_s - self._checked_s < _EVERY_S - 1e-6:
+        if not self._check.is_due(scene.now_s):
             return
-        self._checked_s = scene.now_s
         for trail in scene.present:
             if trail.span_s < _STRETCHES_S[0] / 2 or trail.motion.speed_m_s < 0.3:
                 continue
-            times_s, path = trail.path(_STRETCHES_S[-1])
-            for start in sorted({int(np.searchsorted(times_s, trail.seen_s - s)) for s in _STRETCHES_S}, reverse=True):
+            times_s, path = trail.path(_STRETCHES_S.item(-1))
+            for start in sorted(set(times_s.searchsorted(trail.seen_s - _STRETCHES_S).tolist()), reverse=True):
                 if len(path) - start < 6:
                     continue
-                laps, (x, y), radius_m = laps_round(path[start:])
+                laps, middle, radius_m = _laps_round(*path[start:].T)
                 if laps >= self.laps and radius_m >= _LEAST_RADIUS_M + min(trail.last.doubt_m, 1.0):
                     sure = confidence([trail], laps, self.laps)
-                    yield Finding("circling", (float(x), float(y)), (trail,), laps, sure, radius_m)
+                    yield Finding("circling", middle, (trail,), laps, sure, radius_m)
                     break

@@ -117,7 +117,7 @@ def _was_hidden(trail: Trail, group: _Group) -> bool:
 def _walked_in(trail: Trail, from_s: float, to_s: float) -> bool:
     """Judged across the view, since a box that others hide can leap in range."""
     (x, y), (from_x, from_y) = trail.motion_at(to_s).at, trail.motion_at(min(from_s, to_s)).at
-    if (sight := trail.tracks[min(trail.index(to_s), len(trail.tracks) - 1)].sight) is None:
+    if (sight := trail.track_at(to_s).sight) is None:
         return math.hypot(x - from_x, y - from_y) > HUDDLE_M
     east, north = sight.bearing
     return abs((x - from_x) * north - (y - from_y) * east) > HUDDLE_M
@@ -135,7 +135,7 @@ def _belonged(trail: Trail, group: _Group) -> bool:
         return False
     moments_s = (before_s - _STOOD_S, before_s)
     # Those at the back show only their heads, and seem to stand farther off than they do.
-    near_m = APART_M + min(trail.tracks[min(trail.index(before_s), len(trail.tracks) - 1)].doubt_m, APART_M / 2)
+    near_m = APART_M + min(trail.track_at(before_s).doubt_m, APART_M / 2)
     return all(math.dist(trail.motion_at(time_s).at, group.middle) < near_m for time_s in moments_s) and any(
         is_standing(trail.motion_at(time_s)) for time_s in (*moments_s, group.until_s)
     )

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from actors.arrays import Floats
-from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.scene import Every, Finding, Scene, confidence
 from actors.behaviours.trail import MEMORY_S
 from actors.settings import Name, Place, Settings
 
@@ -69,7 +69,7 @@ class Template:
         self.length_m = float(np.abs(np.diff(path)).sum())
         [steps] = _steps(path, np.array([self.length_m]))
         self._templates = np.array([steps, steps.conj()] if example.mirrored else [steps])
-        self._checked_s = -math.inf
+        self._check = Every(_EVERY_S)
 
     def similarity(self, path: Floats) -> float:
         """How well the end of a path matches, from -1 to 1."""
@@ -88,9 +88,8 @@ class Template:
         )
 
     def check(self, scene: Scene) -> Iterator[Finding]:
-        if scene.now_s - self._checked_s < _EVERY_S:
+        if not self._check.is_due(scene.now_s):
             return
-        self._checked_s = scene.now_s
         for trail in scene.present:
             if (similarity := self.similarity(trail.path(MEMORY_S)[1])) >= self._least:
                 sure = confidence([trail], 1 + (similarity - self._least) / (1 - self._least) / 2, 1)

@@ -5,14 +5,15 @@ So a climb shows as a dash out along the line of sight and back. What tells it f
 that the climber does not shrink with the distance, and falls faster than anyone walks.
 """
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import accumulate
+from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
 
-from actors.behaviours.scene import Finding, Scene, confidence
+from actors.behaviours.scene import Every, Finding, Scene, confidence
 from actors.behaviours.trail import Trail
 from actors.geometry import overlap
 from actors.tracking.ground import apparent_stature_m, feet_range_m
@@ -51,9 +52,13 @@ def _whole(sight: Sight) -> Sight:
     return replace(sight, feet_slope=max(sight.head_slope * sight.eye[2] / head_below_m, sight.feet_slope))
 
 
-def _samples(trail: Trail, seconds: float) -> list[_Sample]:
-    pairs = trail.since(trail.seen_s - seconds)
-    return [_Sample(time_s, _whole(track.sight)) for time_s, track in pairs if track.sight and track.sight.feet_in_view]
+def _samples(trail: Trail, seconds: float, known: list[_Sample] | None = None) -> list[_Sample]:
+    """`known` is an earlier answer, which saves working its samples out again."""
+    since_s = trail.seen_s - seconds
+    kept = known[bisect_left(known, since_s - 1e-6, key=itemgetter(0)) :] if known else []
+    pairs = trail.since(kept[-1].time_s + 1e-3 if kept else since_s)
+    whole = ((time_s, track.sight) for time_s, track in pairs if track.sight and track.sight.feet_in_view)
+    return kept + [_Sample(time_s, _whole(sight)) for time_s, sight in whole]
 
 
 def _base_range_m(ground: Sight) -> float:
@@ -69,8 +74,14 @@ def _lift_m(ground: Sight, sight: Sight) -> float:
 def _highest_hop(samples: Sequence[_Sample], least_m: float) -> _Hop | None:
     """The sample that stands highest above both what came before it and what came after."""
     times_s, slopes = [s.time_s for s in samples], [s.sight.feet_slope for s in samples]
+    start = max(bisect_left(times_s, times_s[-1] - _FALL_S), 1)
+    # No lift exceeds the lens's height times the share of its slope that a sample has lost, which rules most out.
+    most_share = 1 - least_m / max([s.sight.eye[2] for s in samples]) + 1e-9
+    steepest_before, steepest_after = list(accumulate(slopes, max)), list(accumulate(slopes[: start - 1 : -1], max))
     lift_m, best = least_m, None
-    for top in range(max(bisect_left(times_s, times_s[-1] - _FALL_S), 1), len(samples) - 1):
+    for top in range(start, len(samples) - 1):
+        if slopes[top] > 0 and slopes[top] > most_share * min(steepest_before[top], steepest_after[start - 1 - top]):
+            continue
         first = min(bisect_left(times_s, times_s[top] - _RISE_S), top)
         before, after = slopes.index(max(slopes[first : top + 1]), first), slopes.index(max(slopes[top:]), top)
         foot = before if slopes[before] < slopes[after] else after
@@ -104,18 +115,18 @@ def could_be_climbing(trail: Trail) -> bool:
     return _highest_hop(samples, 0.3) is not None
 
 
-@dataclass(slots=True)
 class FenceJump:
     kinds = ("fence_jump",)
-    lift_m: float
-    _checked_s: float = -math.inf
+
+    def __init__(self, lift_m: float) -> None:
+        self.lift_m, self._check = lift_m, Every(_EVERY_S)
+        self._samples: dict[Trail, list[_Sample]] = {}
 
     def check(self, scene: Scene) -> Iterator[Finding]:
-        if scene.now_s - self._checked_s < _EVERY_S:
+        if not self._check.is_due(scene.now_s):
             return
-        self._checked_s = scene.now_s
-        for trail in scene.present:
-            samples = _samples(trail, _RISE_S + _FALL_S)
+        self._samples = {t: _samples(t, _RISE_S + _FALL_S, self._samples.get(t)) for t in scene.present if t.last.sight}
+        for trail, samples in self._samples.items():
             hop = _highest_hop(samples, self.lift_m) if len(samples) > 2 else None
             if (
                 hop

@@ -44,10 +44,10 @@ class Loitering:
         for spot in self._spots:
             spot.empty_s += (now_s - self._checked_s) * scene.sees(spot.at)
         self._checked_s = now_s
-        still = [trail for trail in scene.present if _is_still(trail)]
-        for trail in still:
+        still = {trail: trail.motion.at for trail in scene.present if _is_still(trail)}
+        for trail, at in still.items():
             spot = self._spot_of(trail, now_s)
-            company = tuple(other for other in still if math.dist(other.motion.at, trail.motion.at) < _COMPANY_M)
+            company = tuple([other for other, place in still.items() if math.dist(place, at) < _COMPANY_M])
             spot.samples_in_company += len(company) > 1
             limit_s = self._after_s * (_COMPANY_PATIENCE if spot.samples_in_company > spot.samples / 4 else 1)
             if (stood_s := now_s - spot.since_s) >= limit_s and spot.score_sum >= _LEAST_SCORE * spot.samples:
@@ -57,7 +57,8 @@ class Loitering:
 
     def _spot_of(self, trail: Trail, now_s: float) -> _Spot:
         x, y = at = trail.motion.at
-        near = (spot for spot in self._spots if math.dist(spot.at, at) < _RADIUS_M + min(trail.last.doubt_m, 2.0))
+        reach_m = _RADIUS_M + min(trail.last.doubt_m, 2.0)
+        near = [spot for spot in self._spots if math.dist(spot.at, at) < reach_m]
         own = (spot for spot in near if trail.last.box or spot.key == trail.key)  # a table's identities are trusted
         spot = min(own, key=lambda spot: spot.since_s, default=None)
         if spot is None:

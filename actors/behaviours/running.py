@@ -45,7 +45,7 @@ class Running:
 
     def _held_speed(self, trail: Trail) -> float:
         """The speed over the last moments, less its doubt. Longer stretches serve where the range is unsure."""
-        glimpsed_m_s = self._speed_since(trail, trail.seen_s - _GLIMPSE_S) * (1 - trail.share_along**2) ** 0.5
+        glimpsed_m_s = self._speed_since(trail, trail.seen_s - _GLIMPSE_S) * trail.share_across
         margin = 1 + _WANDER + 2 * _WANDER * trail.share_along if trail.last.sight else 1.0
         readings = (
             (self._speed_since(trail, trail.seen_s - 2 * _HOLD_S), 1.0),
@@ -61,8 +61,9 @@ class Running:
             return 0.0
         middle = min(max(trail.index((trail.times_s[start] + trail.seen_s) / 2), start + 1), stop - 2)
         # A track that leaps to another person is fast in one half only. Halves also let a runner turn.
-        first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
-        if min(first.speed_m_s, second.speed_m_s) < 0.8 * self.speed_m_s or _leaps(trail, start):
+        if (second := trail.fit(middle, stop)).speed_m_s < 0.8 * self.speed_m_s:
+            return 0.0
+        if (first := trail.fit(start, middle + 1)).speed_m_s < 0.8 * self.speed_m_s or _leaps(trail, start):
             return 0.0
         if not trail.is_firm(since_s) or _changes_size(trail, start) or trail.could_be_a_dog(middle):
             return 0.0

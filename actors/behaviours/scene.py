@@ -4,17 +4,18 @@ import math
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from operator import attrgetter
 from typing import Protocol
 
 from actors.behaviours.trail import Trail
 from actors.geometry import Point
-from actors.messages import Track
-from actors.schedule import later
+from actors.messages import CalendarTime, Track, moment_at
 from actors.tracking.mount import Sightlines
 
 _KEEP_S = 30.0  # an unseen trail outlasts one turn of the slowest usual sweep
 _RESUME_S = 3.0  # how long a walker may be lost and still be recognised by their course
 _RESUME_M = 1.0  # assumed: two people are seldom closer than this
+_MOST_IDENTITIES = 32  # of one trail: a flickering box on someone who stays gets a new one every few seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,25 +39,16 @@ class Scene:
 
     def __init__(self) -> None:
         self.now_s = -math.inf
-        self._calendar: tuple[float, datetime] | None = None
+        self.calendar: CalendarTime | None = None
         self.present: list[Trail] = []
+        self.trails: list[Trail] = []
         self._by_identity: dict[int, Trail] = {}
         self._sightlines: Sightlines | None = None
 
     @property
-    def trails(self) -> list[Trail]:
-        return list(dict.fromkeys(self._by_identity.values()))
-
-    @property
     def moment(self) -> datetime | None:
         """The local date and time, if the node knows it."""
-        if self._calendar is None:
-            return None
-        told_s, told = self._calendar
-        return later(told, max(self.now_s, 0) - told_s)
-
-    def set_calendar(self, at_s: float, moment: datetime) -> None:
-        self._calendar = at_s, moment
+        return moment_at(self.calendar, max(self.now_s, 0))
 
     def sees(self, place: Point) -> bool:
         """Whether the latest frame covers this place."""
@@ -64,30 +56,40 @@ class Scene:
 
     def advance(self, time_s: float, tracks: Sequence[Track], sightlines: Sightlines | None = None) -> None:
         self.now_s, self._sightlines = time_s, sightlines
-        self._by_identity = {key: trail for key, trail in self._by_identity.items() if time_s - trail.seen_s < _KEEP_S}
+        if any(time_s - trail.seen_s >= _KEEP_S for trail in self.trails):
+            self.trails = [trail for trail in self.trails if time_s - trail.seen_s < _KEEP_S]
+            self._by_identity = {key: each for key, each in self._by_identity.items() if time_s - each.seen_s < _KEEP_S}
         # When two identities that shared a trail turn out to be two people, the clearer keeps it.
         owners: dict[Trail, Track] = {}
         newcomers = []
-        for track in sorted(tracks, key=lambda track: -track.score):
+        for track in sorted(tracks, key=attrgetter("score"), reverse=True):
             trail = self._by_identity.get(track.identity)
             if trail is None or trail in owners or _has_moved_on(trail, track):
                 newcomers.append(track)
             else:
                 owners[trail] = track
-        for track in newcomers:
-            trail = self._by_identity[track.identity] = self._resumed(track, owners) or Trail(track.identity)
-            owners[trail] = track
         for trail, track in owners.items():
             trail.add(time_s, track)
+        for track in newcomers:
+            if trail := self._resumed(track, owners):
+                self._shed_identities(trail)
+                trail.add(time_s, track)
+            owners[trail := trail or Trail(time_s, track)] = track
+            self._by_identity[track.identity] = trail
+            self.trails = list(dict.fromkeys(self._by_identity.values()))
         self.present = list(owners)
+
+    def _shed_identities(self, trail: Trail) -> None:
+        former = [key for key, each in self._by_identity.items() if each is trail]
+        for key in former[: 1 - _MOST_IDENTITIES]:
+            del self._by_identity[key]
 
     def _resumed(self, track: Track, taken: Container[Trail]) -> Trail | None:
         """A new identity just where a lost person was heading is that person. A table's identities are trusted."""
         best_m, best = _RESUME_M + track.doubt_m, None
         for trail in self.trails if track.box else ():
             if trail not in taken and (gap_s := self.now_s - trail.seen_s) <= _RESUME_S:
-                (x, y), (east, north), _ = trail.motion
-                off_m = math.dist(track.at, (x + east * gap_s, y + north * gap_s))
+                off_m = math.dist(track.at, trail.motion.after(gap_s))
                 if gap_s <= _RESUME_S / 2 and _same_sight(track, trail.last):
                     off_m = min(off_m, 0.9 * _RESUME_M)
                 if off_m < best_m:
@@ -108,6 +110,20 @@ def _same_sight(new: Track, old: Track) -> bool:
     span = max(a.feet_slope - a.head_slope, b.feet_slope - b.head_slope)
     shared = min(a.feet_slope, b.feet_slope) - max(a.head_slope, b.head_slope)
     return math.dist(a.bearing, b.bearing) < 0.25 * span and shared > 0.3 * span
+
+
+@dataclass(slots=True)
+class Every:
+    """For work that need not be done on each frame."""
+
+    period_s: float
+    _done_s: float = -math.inf
+
+    def is_due(self, now_s: float) -> bool:
+        """True at most once in a period."""
+        if due := now_s - self._done_s >= self.period_s - 1e-6:
+            self._done_s = now_s
+        return due
 
 
 class Behaviour(Protocol):

@@ -1,8 +1,10 @@
 """Where one person has been lately."""
 
 import math
+from array import array
 from bisect import bisect_left
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from itertools import chain
 from statistics import fmean, median
 from typing import NamedTuple
 
@@ -24,6 +26,7 @@ _TALLEST_M = 2.4  # what seems taller is a trunk or a post, until it moves acros
 _DOG_M, _DOG_LENGTH_M = 1.3, 0.7
 _BEYOND_DOUBT = 0.88  # what is lower must score this: a child, or someone crouching
 _STROLL_M_S = 0.4
+_COLUMNS = 4
 
 
 class Motion(NamedTuple):
@@ -37,41 +40,40 @@ class Motion(NamedTuple):
     def speed_m_s(self) -> float:
         return math.hypot(*self.velocity)
 
+    def after(self, seconds: float) -> Point:
+        """Where it leads."""
+        return self.at[0] + self.velocity[0] * seconds, self.at[1] + self.velocity[1] * seconds
 
-@dataclass(slots=True, eq=False)
+
 class Trail:
-    """One person's last minute, across changes of identity. `key` is the first identity that they had."""
+    """One person's last minute, across changes of identity. `key` is the first identity that they had.
 
-    key: int
-    times_s: list[float] = field(default_factory=list)
-    tracks: list[Track] = field(default_factory=list)
-    _motion: Motion | None = None
-    _credible: bool = False
+    `last` is their latest sample, taken at `seen_s`. `times_s` and `tracks` hold them all, and reach `span_s` back.
+    """
+
+    __slots__ = ("_credible", "_motion", "_rows", "key", "last", "seen_s", "span_s", "times_s", "tracks")
+
+    def __init__(self, time_s: float, track: Track) -> None:
+        self.key, self.last, self.seen_s, self.span_s = track.identity, track, time_s, 0.0
+        self.times_s, self.tracks = [time_s], [track]
+        self._rows = array("d", _row(time_s, track))
+        self._motion: Motion | None = None
+        self._credible = False
 
     def add(self, time_s: float, track: Track) -> None:
         if track.map_moved:
             east, north = track.map_moved
             self.tracks = [replace(old, at=(old.at[0] + east, old.at[1] + north)) for old in self.tracks]
-            self._motion = None
-        if self.times_s and time_s - self.times_s[-1] < _SPACING_S:
+            self._rows = array("d", chain(*map(_row, self.times_s, self.tracks)))
+            self.last, self._motion = self.tracks[-1], None
+        if time_s - self.seen_s < _SPACING_S:
             return
         self.times_s.append(time_s)
         self.tracks.append(track)
-        old = self.index(time_s - MEMORY_S)
-        del self.times_s[:old], self.tracks[:old]
-        self._motion = None
-
-    @property
-    def seen_s(self) -> float:
-        return self.times_s[-1]
-
-    @property
-    def span_s(self) -> float:
-        return self.times_s[-1] - self.times_s[0]
-
-    @property
-    def last(self) -> Track:
-        return self.tracks[-1]
+        self._rows.extend(_row(time_s, track))
+        if old := self.index(time_s - MEMORY_S):
+            del self.times_s[:old], self.tracks[:old], self._rows[: _COLUMNS * old]
+        self.last, self.seen_s, self.span_s, self._motion = track, time_s, time_s - self.times_s[0], None
 
     @property
     def is_credible(self) -> bool:
@@ -79,7 +81,7 @@ class Trail:
         if not self._credible and self.last.box and self.span_s > 0.3:
             scores, motion = [track.score for track in self.tracks[-20:]], self.motion
             towering = median(self.statures_m(-20) or [0]) > _TALLEST_M
-            speed_m_s = motion.speed_m_s * ((1 - self.share_along**2) ** 0.5 if towering else 1)
+            speed_m_s = motion.speed_m_s * (self.share_across if towering else 1)
             walking = speed_m_s > _STROLL_M_S + 2 * motion.doubt_m_s and max(scores) >= CLEAR_SCORE
             certain = fmean(scores) >= _CERTAIN_SCORE and not towering
             self._credible = (walking or certain) and not self.could_be_a_dog(-20)
@@ -100,9 +102,17 @@ class Trail:
         (east, north), bearing = self.motion.velocity, self.last.sight.bearing
         return min(abs(east * bearing[0] + north * bearing[1]) / self.motion.speed_m_s, 1.0)
 
+    @property
+    def share_across(self) -> float:
+        return math.sqrt(1 - self.share_along**2)
+
     def index(self, time_s: float) -> int:
         """Of the first sample at or after this time."""
         return bisect_left(self.times_s, time_s - 1e-6)
+
+    def track_at(self, time_s: float) -> Track:
+        """The first sample at or after this time, or else the last."""
+        return self.tracks[min(self.index(time_s), len(self.tracks) - 1)]
 
     def since(self, time_s: float) -> list[tuple[float, Track]]:
         start = self.index(time_s)
@@ -134,11 +144,17 @@ class Trail:
         """Least squares over these samples, each weighted by how sure its range is."""
         end_s = self.times_s[stop - 1]
         total = sum_t = sum_tt = sum_x = sum_y = sum_tx = sum_ty = 0.0
-        for time_s, track in zip(self.times_s[start:stop], self.tracks[start:stop], strict=True):
-            t, (x, y), weight = time_s - end_s, track.at, 1 / (track.doubt_m**2 + _LEAST_DOUBT_M**2)
-            total, sum_t, sum_tt = total + weight, sum_t + weight * t, sum_tt + weight * t * t
-            sum_x, sum_y = sum_x + weight * x, sum_y + weight * y
-            sum_tx, sum_ty = sum_tx + weight * t * x, sum_ty + weight * t * y
+        values = iter(self._rows[_COLUMNS * start : _COLUMNS * stop])
+        for time_s, x, y, weight in zip(values, values, values, values, strict=False):
+            t = time_s - end_s
+            weighted_t = weight * t
+            total += weight
+            sum_t += weighted_t
+            sum_tt += weighted_t * t
+            sum_x += weight * x
+            sum_y += weight * y
+            sum_tx += weighted_t * x
+            sum_ty += weighted_t * y
         mean_t, mean_x, mean_y = sum_t / total, sum_x / total, sum_y / total
         spread = sum_tt - sum_t * mean_t
         if spread < 1e-12:
@@ -148,12 +164,16 @@ class Trail:
 
     def path(self, seconds: float, longest_gap_s: float = 3.0) -> tuple[Floats, Floats]:
         """Times and places over the last stretch with no long gap, smoothed over about a second."""
-        start = self.index(self.seen_s - seconds)
-        times_s = np.array(self.times_s[start:])
-        gaps = np.flatnonzero(np.diff(times_s) > longest_gap_s)
-        skip = int(gaps[-1]) + 1 if len(gaps) else 0
-        times_s, rows = times_s[skip:], np.array([(*t.at, t.doubt_m) for t in self.tracks[start + skip :]])
-        weights = 1 / (rows[:, 2:] ** 2 + _LEAST_DOUBT_M**2)
-        running = np.cumsum(np.vstack([np.zeros(3), np.hstack([rows[:, :2] * weights, weights])]), axis=0)
-        sums = running[np.searchsorted(times_s, times_s + 0.5)] - running[np.searchsorted(times_s, times_s - 0.5)]
+        rows = np.frombuffer(self._rows[_COLUMNS * self.index(self.seen_s - seconds) :]).reshape(-1, _COLUMNS)
+        gaps = (rows[1:, 0] - rows[:-1, 0] > longest_gap_s).nonzero()[0]
+        rows = rows[gaps[-1] + 1 :] if len(gaps) else rows
+        times_s, running = rows[:, 0].copy(), np.zeros((len(rows) + 1, 3))
+        rows[:, 1:3] *= rows[:, 3:]
+        rows[:, 1:].cumsum(axis=0, out=running[1:])
+        sums = running[times_s.searchsorted(times_s + 0.5)] - running[times_s.searchsorted(times_s - 0.5)]
         return times_s, sums[:, :2] / sums[:, 2:]
+
+
+def _row(time_s: float, track: Track) -> tuple[float, float, float, float]:
+    """A sample as plain numbers, which are quicker to sum: its time, its place and its weight."""
+    return time_s, *track.at, 1 / (track.doubt_m**2 + _LEAST_DOUBT_M**2)

@@ -64,7 +64,9 @@ class Area:
             if depth < -2 * margin or not zone.schedule.is_armed(scene.moment, self.location):
                 self._entered_s.pop(trail, None)
             elif depth >= margin or trail in self._entered_s:
-                inside_s = scene.now_s - self._entered_s.setdefault(trail, self._inherited_s(trail, scene))
+                if trail not in self._entered_s:
+                    self._entered_s[trail] = self._inherited_s(trail, scene)
+                inside_s = scene.now_s - self._entered_s[trail]
                 if inside_s >= zone.dwell:
                     sure = confidence([trail], math.inf, 1)
                     yield Finding(zone.kind, trail.motion.at, (trail,), inside_s, sure, _PARTY_M, zone.name)

@@ -63,8 +63,7 @@ def pack_items(book: Codebook, items: Sequence[Item], now_s: float) -> bytes:
     sure = all(item.sure and now_s - item.event.time_s <= _AGE.most for item in items)
     start = (items[0].serial, sure, _AGE.code(now_s - first.time_s))
     if isinstance(last, Trouble):
-        finite = 0 if math.isnan(last.measurement) else min(max(last.measurement, -1e38), 1e38)
-        measurement = int.from_bytes(struct.pack(">f", finite))
+        measurement = int.from_bytes(struct.pack(">f", _finite(last.measurement)))
         return _pack(_TROUBLE, *start, binascii.crc_hqx(last.kind.encode(), 0), last.over, measurement)
     kind = _TEST if last.kind == TEST else book.kinds.index(last.kind) if last.kind in book.kinds else _NONE
     zone = book.zones.index(last.zone) if last.zone in book.zones else _NONE
@@ -90,13 +89,18 @@ def pack_beat(beat: Beat) -> bytes:
     )
 
 
+def _finite(value: float) -> float:
+    """Neither a 32-bit float nor the gateway's JSON holds anything else."""
+    return 0 if math.isnan(value) else min(max(value, -1e38), 1e38)
+
+
 def _pack(form: int, *values: int) -> bytes:
     return pack(_LAYOUTS[form], (form, *values))
 
 
 def unpack_report(book: Codebook, body: bytes, sent_s: float, *, named: bool = True) -> Beat | list[Item]:
     """Serials come as their low bits. Unless `named`, no number is given a name from the book."""
-    form, serial, *values = unpack(_LAYOUTS[body[0] >> 6], body)
+    form, serial, *values = unpack(_LAYOUTS[int.from_bytes(body[:1]) >> 6], body)
     if form == _HEARTBEAT:
         armed, waiting, battery, heat = values
         heat_c = None if heat == _NONE else float(heat + _COLDEST_C)
@@ -104,7 +108,7 @@ def unpack_report(book: Codebook, body: bytes, sent_s: float, *, named: bool = T
     sure, time_s = bool(values[0]), sent_s - _AGE.value(values[1])
     if form == _TROUBLE:
         crc, over, bits = values[2:]
-        measurement = float(f"{struct.unpack('>f', bits.to_bytes(4))[0]:.7g}")
+        measurement = float(f"{_finite(struct.unpack('>f', bits.to_bytes(4))[0]):.7g}")
         return [Item(serial, Trouble(_TROUBLES.get(crc, "settings_differ"), time_s, bool(over), measurement), sure)]
     kind_at, zone_at, east, north, count, *rest = values[2:]
     kind = TEST if kind_at == _TEST else book.kinds[kind_at] if named and kind_at < len(book.kinds) else UNKNOWN

@@ -15,6 +15,8 @@ def pack(widths: Sequence[int], values: Sequence[int]) -> bytes:
 
 
 def unpack(widths: Sequence[int], data: bytes) -> list[int]:
+    """What data that is too short lacks reads as zeros, so that no bytes raise an error."""
+    data = data.ljust(math.ceil(sum(widths) / 8), b"\0")
     bits, left, values = int.from_bytes(data), 8 * len(data), []
     for width in widths:
         left -= width

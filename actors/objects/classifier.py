@@ -78,9 +78,8 @@ class Classifier:
         rows = np.empty((len(windows), CLASS_COUNT), np.float32)
         for row, window in zip(rows, windows, strict=True):
             scores = self._scores(self._graph.run(self._tensor(crop(image, np.array(window, np.float32), self._size))))
-            row[:] = (scipy.special.softmax(scores) if self._gives_logits else scores)[
-                -CLASS_COUNT:
-            ]  # the background comes first
+            probabilities = scipy.special.softmax(scores) if self._gives_logits else scores
+            row[:] = probabilities[-CLASS_COUNT:]  # the background comes first
         if self._gives_bytes:
             rows /= 256
         return rows

@@ -61,8 +61,8 @@ class Adaptive:
         match message:
             case Boot():
                 return [Move(self._aim)]
-            case CalendarTime(moment, at_s):
-                self._suspects.scene.set_calendar(at_s, moment)
+            case CalendarTime():
+                self._suspects.scene.calendar = message
                 self._consulted_s = -math.inf
             case Alert():
                 self._suspects.hear(message)
@@ -76,7 +76,7 @@ class Adaptive:
         elapsed_s = min(frame.taken_s - last.taken_s, _LONGEST_PERIOD_S)
         self._period_s += (elapsed_s - self._period_s) / 4 * (elapsed_s > 0)
         moment, location = self._moment, self._surroundings.location
-        tracks = [track for track in seen.tracks if not is_ignored(self._ignored, track, moment, location)]
+        tracks = [t for t in seen.tracks if not (self._ignored and is_ignored(self._ignored, t, moment, location))]
         self._suspects.see(frame.taken_s, tracks, seen.sightlines, self._armed, self._period_s)
         if frame.taken_s - self._consulted_s >= _CALENDAR_S:
             self._consult_calendar(frame.taken_s)
@@ -87,7 +87,7 @@ class Adaptive:
         self._catching_up = bool(neglected.any())
         aim_s = now_s + self._framing.gimbal.delay_s + _LEAD_S
         ranked = [] if self._catching_up else self._suspects.ranked()
-        watched = self._framing.together([each for each in ranked if self._framing.can_show(each, aim_s)], aim_s)
+        watched = self._framing.together(ranked, aim_s)
         self._suspects.watch(watched, elapsed_s)
         if not watched:
             return self._search.steer(now_s, frame, neglected if self._catching_up else None)

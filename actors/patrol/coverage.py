@@ -44,6 +44,7 @@ class Coverage:
     ) -> None:
         self._gimbal, self.ring, self.arc_deg = gimbal, ring, arc_deg
         self.half_deg = _CLEAR_SHARE * gimbal.half_angles_deg(ring.zoom)[0]
+        self._tilt_slack_deg = _RING_TILT_SHARE * gimbal.half_angles_deg(ring.zoom)[1]
         self.sectors = math.ceil(_SECTORS_A_VIEW * 180 / self.half_deg)
         self._bearings_deg = np.arange(self.sectors) * 360 / self.sectors
         self.outposts: list[Pose] = []
@@ -54,11 +55,15 @@ class Coverage:
         self._open_ground = np.zeros(size)
         self._open_ground[: self.sectors] = elsewhere / _SECTORS_A_VIEW * self._in_reach(self._bearings_deg)
         self._weights, self._elsewhere = self._open_ground, elsewhere
+        self._armed: Collection[str] | None = None
         self.rests_s: dict[Pose, float] = {}
         """The views that matter so much that the search stays on them, and for how long."""
         self._seen_s, self._held_s = np.full(size, -_UNKNOWN_S), np.zeros(size)
 
     def arm(self, names: Collection[str]) -> None:
+        if names == self._armed:
+            return
+        self._armed = names
         self._weights = sum((self._by_zone[name] for name in names), self._open_ground)
         least = self._elsewhere or min(filter(None, (self._importance[name] for name in names)), default=1)
         views = [*self._peaks(), *zip(self.outposts, self._weights[self.sectors :] + self._elsewhere, strict=True)]
@@ -67,14 +72,14 @@ class Coverage:
 
     def shown_by(self, pose: Pose, turn_deg: float = 0.0) -> NDArray[np.bool_]:
         """What a view shows, or all the views of a turn that ends with it."""
-        off_deg = np.abs(wrap_deg(self._bearings_deg - pose.pan_deg + turn_deg / 2))
-        on_ring = (
-            abs(pose.tilt_deg - self.ring.tilt_deg)
-            <= _RING_TILT_SHARE * self._gimbal.half_angles_deg(self.ring.zoom)[1]
-            and 1 / _RING_ZOOM <= pose.zoom / self.ring.zoom <= _RING_ZOOM
-        )
-        sectors = on_ring & (off_deg <= self.half_deg + abs(turn_deg) / 2)
-        return np.concatenate([sectors, np.array([is_at(pose, outpost) for outpost in self.outposts], bool)])
+        shown = np.zeros(self.sectors + len(self.outposts), bool)
+        on_ring = abs(pose.tilt_deg - self.ring.tilt_deg) <= self._tilt_slack_deg
+        if on_ring and 1 / _RING_ZOOM <= pose.zoom / self.ring.zoom <= _RING_ZOOM:
+            off_deg = np.abs(wrap_deg(self._bearings_deg - pose.pan_deg + turn_deg / 2))
+            shown[: self.sectors] = off_deg <= self.half_deg + abs(turn_deg) / 2
+        if self.outposts:
+            shown[self.sectors :] = [is_at(pose, outpost) for outpost in self.outposts]
+        return shown
 
     def mark_seen(self, time_s: float, shown: NDArray[np.bool_]) -> None:
         self._seen_s[shown], self._held_s[shown] = time_s, 0.0

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from actors.geometry import Pose, bearing_deg, wrap_deg
-from actors.patrol.gimbal import LEAST_SIZE, Gimbal
+from actors.patrol.gimbal import LEAST_SIZE, Gimbal, onto_arc
 from actors.patrol.suspects import Suspect
 
 # All assumed.
@@ -23,18 +24,20 @@ class Framing:
     ring: Pose
     dead_zone: float
 
-    def can_show(self, suspect: Suspect, time_s: float) -> bool:
-        """Not if they are behind the end stops."""
-        pan_deg = self._bearing_deg(suspect, time_s)
-        off_deg = wrap_deg(self.gimbal.reachable(Pose(pan_deg)).pan_deg - pan_deg)
-        return abs(off_deg) <= self.gimbal.half_angles_deg(1)[0]
-
     def together(self, ranked: Sequence[Suspect], time_s: float) -> list[Suspect]:
-        """The first, and as many of the others as fit into a view with them."""
-        chosen, width_deg = list(ranked[:1]), 2 * _FILL * self.gimbal.half_angles_deg(1)[0]
-        for suspect in ranked[1:]:
-            left_deg, right_deg = self._sides_deg([*chosen, suspect], time_s)
-            chosen += [suspect] * (right_deg - left_deg <= width_deg)
+        """The first who is not behind the end stops, and as many of the others as fit into a view with them."""
+        half_deg, limits_deg = self.gimbal.half_angles_deg(1)[0], self.gimbal.pan_limits_deg
+        chosen: list[Suspect] = []
+        first_deg = left_deg = right_deg = 0.0
+        for suspect in ranked:
+            pan_deg = self._bearing_deg(suspect, time_s)
+            if limits_deg and abs(wrap_deg(onto_arc(pan_deg, limits_deg) - pan_deg)) > half_deg:
+                continue
+            first_deg = first_deg if chosen else pan_deg
+            off_deg = wrap_deg(pan_deg - first_deg)
+            if max(right_deg, off_deg) - min(left_deg, off_deg) <= 2 * _FILL * half_deg:
+                left_deg, right_deg = min(left_deg, off_deg), max(right_deg, off_deg)
+                chosen.append(suspect)
         return chosen
 
     def aim(self, suspects: Sequence[Suspect], time_s: float, present: Pose) -> Pose:
@@ -55,8 +58,10 @@ class Framing:
         pan_deg = (left_deg + right_deg) / 2
         if abs(wrap_deg(pan_deg - present.pan_deg)) <= self.dead_zone * (across_deg - (right_deg - left_deg) / 2):
             pan_deg = present.pan_deg
-        top_deg = max(gimbal.towards(place, _HEADROOM_M).tilt_deg for place in places)
-        bottom_deg = min(gimbal.towards(place, _FOOTROOM_M).tilt_deg for place in places)
+        # A tilt changes one way with the range, so the nearest and the farthest set its bounds.
+        ends = [pick(places, key=partial(math.dist, gimbal.eye[:2])) for pick in (min, max)]
+        top_deg = max(gimbal.towards(place, _HEADROOM_M).tilt_deg for place in ends)
+        bottom_deg = min(gimbal.towards(place, _FOOTROOM_M).tilt_deg for place in ends)
         tilt_deg = (top_deg + bottom_deg) / 2
         slack_deg = max(up_deg - (top_deg - bottom_deg) / 2, self.dead_zone * up_deg / 2)
         if abs(tilt_deg - present.tilt_deg) <= slack_deg:

@@ -39,8 +39,8 @@ class Gimbal:
 
     def size_at(self, ranges_m: Floats | float) -> Floats:
         """How tall a person is at zoom 1, as a share of the picture's width."""
-        distances_m = np.hypot(ranges_m, self.eye[2] - STATURE_M / 2).clip(1)
-        upright = (ranges_m / distances_m).clip(0.5)  # from above they are foreshortened, but still have a breadth
+        distances_m = np.maximum(np.hypot(ranges_m, self.eye[2] - STATURE_M / 2), 1)
+        upright = np.maximum(ranges_m / distances_m, 0.5)  # from above they are foreshortened, but have a breadth
         sizes: Floats = STATURE_M * upright / distances_m * self._focal_widths
         return sizes
 
@@ -70,8 +70,8 @@ class Gimbal:
 
     def swing_s(self, angles_deg: Floats | float, speed_deg_s: float) -> Floats:
         """From rest to rest."""
-        top_deg_s = np.sqrt(np.abs(angles_deg) * self.acceleration_deg_s2).clip(1e-9, speed_deg_s)
-        times_s: Floats = np.abs(angles_deg) / top_deg_s + top_deg_s / self.acceleration_deg_s2
+        top_deg_s = np.minimum(np.maximum(np.sqrt(abs(angles_deg) * self.acceleration_deg_s2), 1e-9), speed_deg_s)
+        times_s: Floats = abs(angles_deg) / top_deg_s + top_deg_s / self.acceleration_deg_s2
         return times_s
 
     def move_s(self, start: Pose, end: Pose, speed_deg_s: float) -> float:

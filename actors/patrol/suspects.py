@@ -9,8 +9,9 @@ from actors.behaviours.scene import Scene
 from actors.behaviours.trail import Motion, Trail
 from actors.geometry import Point
 from actors.messages import Alert, Track
+from actors.patrol.company import Company
 from actors.patrol.fences import Fences
-from actors.patrol.suspicion import CROWDS, LINGERING, UNKNOWN, Case, Grounds, Reason, Rules, ahead, reasons
+from actors.patrol.suspicion import CROWDS, LINGERING, UNKNOWN, Case, Grounds, Reason, Rules, reasons
 from actors.tracking.mount import Sightlines
 from actors.zone import Zone
 
@@ -41,7 +42,7 @@ class Suspect(NamedTuple):
 
 class Suspects:
     def __init__(self, rules: Rules, fences: Fences) -> None:
-        self._rules, self._fences = rules, fences
+        self._rules, self._kinds, self._fences = rules, set(rules.kinds), fences
         self.scene = Scene()
         self._cases: dict[Trail, Case] = {}
         self._watched: Case | None = None
@@ -59,9 +60,8 @@ class Suspects:
         self._crowds = [alert for alert in self._crowds if time_s - alert.time_s < _AGAIN_S]
         for case in present:
             self._follow(case, time_s)
-        for case in present:
-            for reason, place in list(reasons(case, present, self._rules, self._fences, zones)):
-                case.grounds[reason] = Grounds(time_s + reason.lasts_s, place)
+        if present:
+            self._find_grounds(present, time_s, zones)
         for case in self._cases.values():
             if 0 < time_s - case.seen_s < _GONE_S and case.missed_s <= _BREAK_S and scene.sees(case.place(time_s)):
                 case.missed_s += min(period_s, _BREAK_S / 2)
@@ -73,11 +73,12 @@ class Suspects:
                 case.alerted_s[alert.kind, alert.zone] = alert.time_s
                 if alert.kind == "fence_jump":  # The way down looked like a dash and a turn.
                     case.grounds, case.since_s = {}, alert.time_s + _SETTLED_S
+                    case.note_walk()
 
     def ranked(self) -> list[Suspect]:
         """Everyone worth watching, for their strongest reason; the most urgent first."""
-        found = (max(self._open(case), key=_urgency, default=None) for case in self._cases.values())
-        return sorted(filter(None, found), key=lambda each: -_urgency(each) - _LOYALTY * (each.case is self._watched))
+        found = filter(None, map(self._strongest, self._cases.values()))
+        return sorted(found, key=lambda each: -each.reason.urgency - _LOYALTY * (each.case is self._watched))
 
     def watch(self, suspects: Sequence[Suspect], seconds: float) -> None:
         """These have had the camera for so long."""
@@ -97,6 +98,7 @@ class Suspects:
             case.since_s, case.grounds = time_s, {}
             if case.course and _is_off_course(track, time_s - case.course[0], case.course[1]):
                 case.looked_s, case.course = 0.0, None
+        case.note_walk()
         if case.stood and math.dist(case.stood[1], track.at) > _SPOT_M + track.doubt_m:
             case.stood = None
         if time_s - case.since_s >= _SETTLED_S:
@@ -104,15 +106,29 @@ class Suspects:
             if not case.walks and not case.stood:
                 case.stood = time_s, case.trail.motion.at
 
-    def _open(self, case: Case) -> Iterator[Suspect]:
-        now_s, told = self.scene.now_s, {kind for kind, _ in case.alerted_s}
+    def _find_grounds(self, present: Sequence[Case], time_s: float, zones: Sequence[Zone]) -> None:
+        company = Company(
+            [case.trail.last.at for case in present],
+            [case.stood is not None for case in present],
+            [case.trail.motion if case.walks else None for case in present],
+        )
+        for index, case in enumerate(present):
+            for reason, place in list(reasons(case, index, company, self._rules, self._fences, zones)):
+                case.grounds[reason] = Grounds(time_s + reason.lasts_s, place)
+
+    def _strongest(self, case: Case) -> Suspect | None:
+        now_s = self.scene.now_s
+        if not (suspicions := list(self._suspicions(case, now_s))):
+            return None
         # A crowd's alert speaks for everyone near it, since it names only those who showed.
-        told |= {alert.kind for alert in self._crowds if math.dist(alert.at, case.trail.last.at) < _CROWD_M}
-        for reason, place in self._suspicions(case, now_s):
-            of_use = not reason.leads_to or any(kind in self._rules.kinds for kind in reason.leads_to)
-            settled = not told.isdisjoint(reason.leads_to + reason.part_of)
+        told = [alert.kind for alert in self._crowds if math.dist(alert.at, case.trail.last.at) < _CROWD_M]
+        told += [kind for kind, _ in case.alerted_s]
+        for reason, place in sorted(suspicions, key=lambda each: -each[0].urgency):
+            of_use = not reason.leads_to or not self._kinds.isdisjoint(reason.leads_to)
+            settled = any(kind in reason.leads_to or kind in reason.part_of for kind in told)
             if of_use and not settled and now_s >= case.resting_s.get(reason, now_s):
-                yield Suspect(case, reason, place)
+                return Suspect(case, reason, place)
+        return None
 
     def _suspicions(self, case: Case, now_s: float) -> Iterator[tuple[Reason, Point | None]]:
         unseen_s = now_s - case.seen_s
@@ -128,10 +144,6 @@ class Suspects:
             yield LINGERING, None
 
 
-def _urgency(suspect: Suspect) -> float:
-    return suspect.reason.urgency
-
-
 def _is_off_course(track: Track, since_s: float, motion: Motion) -> bool:
     walked_s = 0 if is_standing(motion) else since_s
-    return math.dist(track.at, ahead(motion, walked_s)) > _SURPRISE_M + track.doubt_m + _VEER_M_S * walked_s
+    return math.dist(track.at, motion.after(walked_s)) > _SURPRISE_M + track.doubt_m + _VEER_M_S * walked_s

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import NamedTuple
 
 from actors.behaviours.huddle import is_standing
 from actors.behaviours.trail import CLEAR_SCORE, Motion, Trail
 from actors.geometry import Point, angle_between_deg
+from actors.patrol.company import Company
 from actors.patrol.fences import Fences
 from actors.tracking.ground import apparent_stature_m
 from actors.zone import Zone
@@ -22,7 +22,6 @@ _GIANT_M = 2.3  # whoever seems this tall is off the ground
 _BEND_DEG, _BEND_S = 33.0, (2.0, 3.2)  # between the halves of a stretch of this length
 _STROLL_M_S = 0.6
 _WANDER_S, _HEADWAY = (5.0, 14.0), 0.45  # over such a time, a wanderer gets less than this share of their walk away
-_PARTY_M, _HUDDLE_M, _CLOSING = 10.0, 4.0, 0.8
 
 
 class Reason(NamedTuple):
@@ -77,6 +76,7 @@ class Case:
     seen_s: float
     looked_s: float = 0.0
     missed_s: float = 0.0
+    walks: bool = False
     course: tuple[float, Motion] | None = None
     stood: tuple[float, Point] | None = None
     grounds: dict[Reason, Grounds] = field(default_factory=dict)
@@ -84,25 +84,21 @@ class Case:
     resting_s: dict[Reason, float] = field(default_factory=dict)
     alerted_s: dict[tuple[str, str | None], float] = field(default_factory=dict)
 
-    @property
-    def walks(self) -> bool:
-        return self.seen_s - self.since_s >= _MOVING_S and not is_standing(self.trail.motion)
+    def note_walk(self) -> None:
+        """Call it after a change to their times or their trail."""
+        self.walks = self.seen_s - self.since_s >= _MOVING_S and not is_standing(self.trail.motion)
 
     def place(self, time_s: float) -> Point:
         """Where they should be."""
-        return ahead(self.trail.motion, min(time_s - self.seen_s, _BEND_S[0])) if self.walks else self.trail.last.at
-
-
-def ahead(motion: Motion, seconds: float) -> Point:
-    return motion.at[0] + motion.velocity[0] * seconds, motion.at[1] + motion.velocity[1] * seconds
+        return self.trail.motion.after(min(time_s - self.seen_s, _BEND_S[0])) if self.walks else self.trail.last.at
 
 
 def reasons(
-    case: Case, present: Sequence[Case], rules: Rules, fences: Fences, zones: Sequence[Zone]
+    case: Case, index: int, company: Company, rules: Rules, fences: Fences, zones: Sequence[Zone]
 ) -> Iterator[tuple[Reason, Point | None]]:
     """What the latest frame gives to suspect someone in it of, and the scene of that. `zones` are the armed ones."""
     motion = case.trail.motion
-    goal = ahead(motion, _AHEAD_S * case.walks)
+    goal = motion.after(_AHEAD_S * case.walks)
     if _is_aloft(case.trail):  # Their place on the ground leaps away, and must not be chased.
         known = case.grounds.get(CLIMBING)
         yield CLIMBING, known.scene if known else case.trail.motion_at(case.seen_s - 1).at
@@ -111,36 +107,16 @@ def reasons(
         yield CLIMBING, motion.at
     if case.walks and motion.speed_m_s >= _FAST_SHARE * rules.running_m_s:
         yield RUNNING, None
-    elif case.walks and _is_alone(case, present) and (_bends(case) or _wanders(case)):
-        yield TURNING, None
+    elif case.walks and company.is_alone(index) and (_bends(case) or _wanders(case)):
+        yield TURNING, None  # Companions hide each other's feet, which bends their tracks.
     elif case.walks and fences.is_crossed(motion.at, goal):
         yield NEARING_FENCE, None
     if any((zone.kind, zone.name) not in case.alerted_s and _may_set_off(zone, motion.at, goal) for zone in zones):
         yield TRESPASSING, None
-    yield from _company(case, present, rules.crowd - 1)  # one may well be hidden
-
-
-def _company(case: Case, present: Sequence[Case], least: int) -> Iterator[tuple[Reason, Point | None]]:
-    party = [other for other in present if math.dist(other.trail.last.at, case.trail.last.at) < _PARTY_M]
-    if len(party) < least:
-        return
-    yield IN_COMPANY, None
-    huddle = [other for other in party if math.dist(other.trail.last.at, case.trail.last.at) < _HUDDLE_M]
-    if len(huddle) >= least and sum(other.stood is not None for other in huddle) >= least - 1:
-        yield CROWDING, _middle([other.trail.last.at for other in huddle])
-    elif case.walks and len(walking := [other.trail.motion for other in party if other.walks]) >= least:
-        now, soon = ([ahead(motion, seconds) for motion in walking] for seconds in (0, _AHEAD_S / 2))
-        if _spread_m(soon) < _CLOSING * _spread_m(now) - 0.3:
-            yield CROWDING, _middle(soon)
-
-
-def _middle(points: Sequence[Point]) -> Point:
-    return fmean(x for x, _ in points), fmean(y for _, y in points)
-
-
-def _spread_m(points: Sequence[Point]) -> float:
-    middle = _middle(points)
-    return fmean(math.dist(point, middle) for point in points)
+    if company.in_party(index, least := rules.crowd - 1):  # one may well be hidden
+        yield IN_COMPANY, None
+        if middle := company.crowd_at(index, least):
+            yield CROWDING, middle
 
 
 def _is_aloft(trail: Trail) -> bool:
@@ -151,13 +127,10 @@ def _is_aloft(trail: Trail) -> bool:
 def _may_set_off(zone: Zone, at: Point, goal: Point) -> bool:
     if zone.line:
         return zone.is_crossed(at, goal)
+    if zone.depth(at) < -math.dist(at, goal) - 0.1:
+        return False
     steps = ((at[0] + (goal[0] - at[0]) * step / 4, at[1] + (goal[1] - at[1]) * step / 4) for step in range(5))
     return any(zone.depth(step) >= 0 for step in steps)
-
-
-def _is_alone(case: Case, present: Sequence[Case]) -> bool:
-    """Companions hide each other's feet, which bends their tracks."""
-    return sum(math.dist(other.trail.last.at, case.trail.last.at) < _HUDDLE_M / 2 for other in present) == 1
 
 
 def _bends(case: Case) -> bool:
@@ -175,10 +148,8 @@ def _wanders(case: Case) -> bool:
     """Whether they walk without getting anywhere. This needs no unbroken sight of them."""
     trail, motion = case.trail, case.trail.motion
     start = trail.index(case.seen_s - _WANDER_S[1])
-    span_s, then = case.seen_s - trail.times_s[start], trail.motion_at(trail.times_s[start] + 1)
+    if (span_s := case.seen_s - trail.times_s[start]) < _WANDER_S[0]:
+        return False
+    then = trail.motion_at(trail.times_s[start] + 1)
     pace_m_s = min(motion.speed_m_s, then.speed_m_s)
-    return (
-        span_s >= _WANDER_S[0]
-        and pace_m_s >= _STROLL_M_S
-        and math.dist(then.at, motion.at) < _HEADWAY * pace_m_s * span_s
-    )
+    return pace_m_s >= _STROLL_M_S and math.dist(then.at, motion.at) < _HEADWAY * pace_m_s * span_s

@@ -5,22 +5,23 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 import numpy as np
 
 from actors.arrays import Descriptors, Floats
 from actors.geometry import View
 from actors.tracking.assignment import assign
-from actors.tracking.camera_motion import carried_into
+from actors.tracking.camera_motion import ViewChange
 from actors.tracking.gallery import STRONGEST_EVIDENCE, DistanceScale, least_cosine_distances
 from actors.tracking.kalman import Four, copied, means, rates, step_over
 from actors.tracking.motion_model import PERSISTENCE_S, Perspective
 from actors.tracking.trail import Trail
 
 MOST_REMEMBERED = 256
-STATURE_M = 1.7
 
 # All assumed.
+BOX_HEIGHT_M = 1.7
 LEAST_DROP = 0.02
 """The slope of a line to the feet below which it is too near the horizon to give a range."""
 PLACE_ERROR_M = 0.4
@@ -82,11 +83,11 @@ class Absentees:
         Only a box that no trail takes is tried against absentees, so theirs could go to a trail that lost its own.
         """
         back = []
-        for person in self._people:
+        for person in [*takewhile(lambda person: now_s - person.left_s <= GLANCE_S, reversed(self._people))][::-1]:
             trail, away_s = person.trail, now_s - person.left_s
-            if 0 < away_s <= GLANCE_S and not trail.is_lost(now_s):
+            if away_s > 0 and not trail.is_lost(now_s):
                 Perspective(person.view).predict(ahead := copied(trail.filter), step_over(away_s, PERSISTENCE_S))
-                if carried := carried_into(view, ahead, person.view):
+                if carried := ViewChange(person.view, view).carried(ahead):
                     trail.filter = carried
                     back.append(trail)
         self._forget(back)
@@ -111,14 +112,12 @@ class Absentees:
         odds = _log_odds(people, now_s, _places(view, np.array(boxes), self._mount_height_m))
         possible = odds > -STRONGEST_EVIDENCE
         gains = {(row, column): odds.item(row, column) for row, column in np.argwhere(possible).tolist()}
-        if described := {column: look for column, look in enumerate(looks) if look is not None}:
-            distances = np.full(odds.shape, np.nan)
-            galleries = [person.trail.gallery for person in people]
-            distances[:, list(described)] = least_cosine_distances(galleries, list(described.values()))
+        if any(look is not None for look in looks):
+            distances = least_cosine_distances([person.trail.gallery for person in people], looks)
             self._scale.learn([], distances[~possible].tolist())
             for pair in gains:
                 gains[pair] += self._scale.evidence(distances.item(pair), stale=True)
-        found = {column: people[row].trail for row, column in assign(gains, *odds.shape).items()}
+        found = {column: people[row].trail for row, column in assign(gains).items()}
         self._forget(found.values())
         return found
 
@@ -137,8 +136,8 @@ def _places(view: View, boxes: Floats, mount_height_m: float | None) -> Floats:
     rays = view.rays(np.array([boxes[:, :2] + half_height, boxes[:, :2] - half_height]))
     feet, heads = rays / np.maximum(np.hypot(rays[..., :1], rays[..., 1:2]), 1e-6)
     drop = -feet[:, 2]
-    range_m = STATURE_M / np.maximum(np.abs(heads[:, 2] + drop), 1e-3)
-    if mount_height_m is not None and mount_height_m > STATURE_M:
+    range_m = BOX_HEIGHT_M / np.maximum(np.abs(heads[:, 2] + drop), 1e-3)
+    if mount_height_m is not None and mount_height_m > BOX_HEIGHT_M:
         range_m = np.where(drop > LEAST_DROP, mount_height_m / np.maximum(drop, LEAST_DROP), range_m)
     places: Floats = feet[:, :2] * range_m[:, None]
     return places

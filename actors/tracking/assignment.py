@@ -3,21 +3,39 @@
 from collections.abc import Container, Mapping
 from typing import TypeAlias
 
+import lap
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+from numpy.typing import NDArray
+
+from actors.arrays import Floats
 
 Pair: TypeAlias = tuple[int, int]
 """The index of a track, and of a box."""
 
 
-def assign(gains: Mapping[Pair, float], tracks: int, boxes: int) -> dict[int, int]:
-    """The box for each track that makes the total gain greatest. A pair that gains nothing is left apart."""
-    cost = np.zeros((tracks, boxes))
-    for pair, gain in gains.items():
-        if gain > 0.0:
-            cost[pair] = -gain
-    rows, columns = linear_sum_assignment(cost)
-    return dict([pair for pair in zip(rows.tolist(), columns.tolist(), strict=True) if gains.get(pair, 0.0) > 0.0])
+def best_pairs(gains: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and the columns, each at most once, whose total gain is greatest. A pair must gain something."""
+    if not gains.size:
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
+    columns, _ = lap.lapjv(-np.fmax(gains, 0), extend_cost=True, return_cost=False)
+    [rows] = ((columns >= 0) & (gains[np.arange(len(gains)), columns] > 0)).nonzero()
+    return rows, columns[rows].astype(np.intp)
+
+
+def assign(gains: Mapping[Pair, float]) -> dict[int, int]:
+    """As `best_pairs`, for the few pairs that are possible: the box of each track, in the order of the tracks."""
+    favourites: dict[int, tuple[float, int]] = {}
+    for (track, box), gain in gains.items():
+        if gain > 0.0 and (track not in favourites or gain > favourites[track][0]):
+            favourites[track] = gain, box
+    chosen = {track: favourites[track][1] for track in sorted(favourites)}
+    if len(set(chosen.values())) == len(chosen):  # The usual case: no two want the same box.
+        return chosen
+    tracks, boxes = np.array(list(gains)).T
+    table = np.zeros((tracks.max() + 1, boxes.max() + 1))
+    table[tracks, boxes] = list(gains.values())
+    rows, columns = best_pairs(table)
+    return dict(zip(rows.tolist(), columns.tolist(), strict=True))
 
 
 def close_calls(

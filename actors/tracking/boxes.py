@@ -1,6 +1,7 @@
 """One frame's detections, in the form that association needs."""
 
 import math
+from bisect import bisect
 
 from actors.arrays import Boxes
 from actors.geometry import View
@@ -13,7 +14,7 @@ CONFIDENT_SCORE = 0.45
 class FrameBoxes:
     """Boxes are known by their row in `boxes`. One with no area, or that is not a number, is left out."""
 
-    __slots__ = ("confident", "rows", "visible")
+    __slots__ = ("_lefts", "_widest", "confident", "rows", "visible")
 
     def __init__(self, boxes: Boxes, view: View) -> None:
         self.rows: list[list[float]] = boxes.tolist()
@@ -26,6 +27,8 @@ class FrameBoxes:
                 self.visible[row] = _visible_part(x1, y1, x2, y2, right, bottom)
                 if score >= CONFIDENT_SCORE:
                     self.confident.append(row)
+        self._lefts = sorted([(self.rows[row][0], row) for row in self.confident])
+        self._widest = max([self.rows[row][2] - left for left, row in self._lefts], default=0.0)
 
     def score(self, row: int) -> float:
         return self.rows[row][4]
@@ -39,9 +42,9 @@ class FrameBoxes:
         """The largest share of this box that one other box, of `least_score` or more, covers."""
         x1, y1, x2, y2, _ = self.rows[row]
         most = 0.0
-        for other in self.confident:
+        for _, other in self._lefts[bisect(self._lefts, (x1 - self._widest,)) : bisect(self._lefts, (x2,))]:
             left, top, right, bottom, score = self.rows[other]
-            if left < x2 and right > x1 and other != row and score >= least_score:
+            if right > x1 and other != row and score >= least_score:
                 most = max(most, (min(x2, right) - max(x1, left)) * (min(y2, bottom) - max(y1, top)))
         return most / ((x2 - x1) * (y2 - y1))
 

@@ -27,27 +27,25 @@ def carry_by_map(filters: Iterable[BoxFilter], picture_motion: Floats) -> None:
         _move(box_filter, centre, (a * x.rate + b * y.rate, c * x.rate + d * y.rate), scale)
 
 
-def carry_by_pose(filters: Iterable[BoxFilter], old: View, new: View) -> None:
-    """Keep each filter's direction on the site. Those that `new` has its back to land far outside the picture."""
-    turn = (new.axes @ old.axes.T).tolist()
-    for box_filter in filters:
-        x, y, _, _ = box_filter
-        off_x, off_y = x.mean - old.width / 2, y.mean - old.height / 2
-        right, down, depth = [a * off_x + b * off_y + c * old.focal_px for a, b, c in turn]
-        right_rate, down_rate, depth_rate = [a * x.rate + b * y.rate for a, b, _ in turn]
-        if depth < 1e-3 * old.focal_px:
-            x.mean = math.inf
-            continue
+class ViewChange:
+    """From one pose of the camera to another."""
+
+    def __init__(self, old: View, new: View) -> None:
+        self._old, self._new, self._turn = old, new, (new.axes @ old.axes.T).tolist()
+
+    def carried(self, box_filter: BoxFilter) -> BoxFilter | None:
+        """A copy of the filter that keeps its direction on the site, or `None` if the new picture does not show it."""
+        old, new, (x, y, _, _) = self._old, self._new, box_filter
+        off_x, off_y, focal_px = x.mean - old.width / 2, y.mean - old.height / 2, old.focal_px
+        right, down, depth = [a * off_x + b * off_y + c * focal_px for a, b, c in self._turn]
+        if depth < 1e-3 * focal_px:
+            return None
+        right_rate, down_rate, depth_rate = [a * x.rate + b * y.rate for a, b, _ in self._turn]
         scale, receding = new.focal_px / depth, depth_rate / depth
         centre = right * scale + new.width / 2, down * scale + new.height / 2
         rate = (right_rate - right * receding) * scale, (down_rate - down * receding) * scale
-        _move(box_filter, centre, rate, scale)
-
-
-def carried_into(new: View, box_filter: BoxFilter, old: View) -> BoxFilter | None:
-    """A copy of the filter in the new picture, or `None` if that does not show it."""
-    carry_by_pose([carried := copied(box_filter)], old, new)
-    return None if is_outside(carried, new) else carried
+        _move(carried := copied(box_filter), centre, rate, scale)
+        return None if is_outside(carried, new) else carried
 
 
 def _move(box_filter: BoxFilter, centre: Point, rate: Point, scale: float) -> None:

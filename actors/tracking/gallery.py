@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
@@ -36,20 +37,15 @@ class Gallery:
         self.descriptors = np.concatenate((descriptor.reshape(1, -1), older))
 
 
-def least_cosine_distances(galleries: Sequence[Gallery], descriptors: Sequence[Descriptors]) -> Floats:
-    """Eq. 3 for every gallery and descriptor. The row of an empty gallery is NaN."""
-    rows, starts, stack, start = [], [], [], 0
-    for row, gallery in enumerate(galleries):
-        if size := len(gallery.descriptors):
-            rows.append(row)
-            starts.append(start)
-            stack.append(gallery.descriptors)
-            start += size
-    distances = np.empty((len(galleries), len(descriptors)))
-    distances.fill(np.nan)
-    if rows:
-        cosines = np.concatenate(stack).dot(np.array(descriptors).reshape(len(descriptors), -1).T)
-        distances[rows] = 1 - np.maximum.reduceat(cosines, starts)
+def least_cosine_distances(galleries: Sequence[Gallery], descriptors: Sequence[Descriptors | None]) -> Floats:
+    """Eq. 3 for every gallery and descriptor. It is NaN for an empty gallery, and where there is no descriptor."""
+    stacks = {row: gallery.descriptors for row, gallery in enumerate(galleries) if len(gallery.descriptors)}
+    looks = {column: look for column, look in enumerate(descriptors) if look is not None}
+    distances = np.full((len(galleries), len(descriptors)), np.nan)
+    if stacks and looks:
+        cosines = np.concatenate([*stacks.values()]).dot(np.array([*looks.values()]).reshape(len(looks), -1).T)
+        starts = [0, *accumulate(map(len, stacks.values()))][:-1]
+        distances[np.array([*stacks])[:, None], [*looks]] = 1 - np.maximum.reduceat(cosines, starts)
     return distances
 
 

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import median
 
-import numpy as np
-
 from actors.arrays import Floats
 from actors.geometry import Box, Point
 from actors.messages import Track
+from actors.tracking.camera_motion import is_still
 from actors.tracking.mount import STATURE_M, Calibration, GuessedMount, Sight, Sightlines
 from actors.tracking.tracker import Match, Observation
 
@@ -67,11 +66,15 @@ class _Person:
     slope_offset: float = 0.0
     measured_at: Point = (math.inf, math.inf)
     statures_m: deque[float] = field(default_factory=lambda: deque(maxlen=40))
+    stature_m: float = STATURE_M
+
+    def measure(self, sight: Sight) -> None:
+        self.statures_m.append(apparent_stature_m(sight))
+        self.stature_m, self.measured_at = min(max(median(self.statures_m), 1.0), 2.1), self.at
 
     def locate(self, sight: Sight) -> tuple[Point, float]:
-        known = len(self.statures_m)
-        stature_m = min(max(median(self.statures_m), 1.0), 2.1) if known else STATURE_M
-        distance_m, doubt_m = range_m(sight, stature_m, _STATURE_DOUBT if known > 5 else 2 * _STATURE_DOUBT)
+        stature_doubt = _STATURE_DOUBT if len(self.statures_m) > 5 else 2 * _STATURE_DOUBT
+        distance_m, doubt_m = range_m(sight, self.stature_m, stature_doubt)
         return sight.at(distance_m), doubt_m
 
 
@@ -85,20 +88,20 @@ class Ground:
     def place(self, seen: Observation, matches: Sequence[Match]) -> tuple[tuple[Track, ...], Sightlines]:
         lines = self._calibration.sightlines(seen.view, [match.box for match in matches])
         self._people = {key: person for key, person in self._people.items() if seen.time_s - person.seen_s < _FORGET_S}
-        if seen.picture_motion is not None:
+        if seen.picture_motion is not None and not is_still(seen.picture_motion):
             for person in self._people.values():
                 person.box = _carried(person.box, seen.picture_motion)
         return tuple(self._track(match, seen.time_s, lines) for match in matches), lines
 
     def _track(self, match: Match, now_s: float, lines: Sightlines) -> Track:
-        person = self._people.setdefault(match.identity, _Person(now_s, match.box))
+        if (person := self._people.get(match.identity)) is None:
+            person = self._people[match.identity] = _Person(now_s, match.box)
         sight = lines.sight(match.box)
         if isinstance(self._calibration, GuessedMount):
             if now_s > person.seen_s:
                 _steady(person, lines, now_s)
         elif sight.feet_in_view and sight.head_in_view and math.dist(person.at, person.measured_at) > _MEASURE_EVERY_M:
-            person.statures_m.append(apparent_stature_m(sight))
-            person.measured_at = person.at
+            person.measure(sight)
         (x, y), doubt_m = person.locate(sight)
         doubt_m *= 1 + _FAINT_DOUBT * max(0.0, 1 - match.score / _FIRM_SCORE)
         moved = None
@@ -123,5 +126,5 @@ def _steady(person: _Person, lines: Sightlines, now_s: float) -> None:
 
 
 def _carried(box: Box, motion: Floats) -> Box:
-    (x1, y1), (x2, y2) = (np.array([[box[0], box[1], 1.0], [box[2], box[3], 1.0]]) @ motion.T).tolist()
-    return x1, y1, x2, y2
+    (x1, y1, x2, y2), ((a, b, right), (c, d, down)) = box, motion.tolist()
+    return a * x1 + b * y1 + right, c * x1 + d * y1 + down, a * x2 + b * y2 + right, c * x2 + d * y2 + down

@@ -93,8 +93,8 @@ def start_filter(measured: Four, noise: Four, rate_variance: Four) -> BoxFilter:
 
 
 def copied(box_filter: BoxFilter) -> BoxFilter:
-    first, second, third, fourth = map(Axis.copy, box_filter)
-    return first, second, third, fourth
+    first, second, third, fourth = box_filter
+    return first.copy(), second.copy(), third.copy(), fourth.copy()
 
 
 def means(box_filter: BoxFilter) -> Four:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
 import cv2
@@ -34,7 +35,7 @@ class Sight:
         return self.eye[0] + self.bearing[0] * range_m, self.eye[1] + self.bearing[1] * range_m
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Sightlines:
     """The line from the lens through each pixel: `matrix @ (x, y, 1)` is its direction in the site."""
 
@@ -46,10 +47,12 @@ class Sightlines:
     def sight(self, box: Box) -> Sight:
         x1, y1, x2, y2 = box
         middle = (x1 + x2) / 2
-        feet, head = (np.array([[middle, y2, 1.0], [middle, y1, 1.0]]) @ self.matrix.T).tolist()
-        feet_slope, head_slope = (-z / max(math.hypot(x, y), 1e-9) for x, y, z in (feet, head))
+        (east_x, east_y, east), (north_x, north_y, north), (up_x, up_y, up) = self._forwards
+        east, north, up = east + east_x * middle, north + north_x * middle, up + up_x * middle
+        feet_slope = -(up + up_y * y2) / max(math.hypot(east + east_y * y2, north + north_y * y2), 1e-9)
+        head_slope = -(up + up_y * y1) / max(math.hypot(east + east_y * y1, north + north_y * y1), 1e-9)
         # Off the optical axis an upright person leans, and only the box's centre lies on them.
-        angle = math.atan2(feet[1] + head[1], feet[0] + head[0])
+        angle = math.atan2(north + north_y * (y1 + y2) / 2, east + east_y * (y1 + y2) / 2)
         return Sight(
             self.eye,
             (math.cos(angle), math.sin(angle)),
@@ -62,8 +65,18 @@ class Sightlines:
 
     def sees(self, place: Point) -> bool:
         """Whether someone's waist at this place would be inside the picture."""
-        x, y, depth = np.linalg.solve(self.matrix, np.subtract((*place, STATURE_M / 2), self.eye))
-        return bool(0 <= x < self.width * depth and 0 <= y < self.height * depth)
+        east, north, up = place[0] - self.eye[0], place[1] - self.eye[1], STATURE_M / 2 - self.eye[2]
+        x, y, depth = [a * east + b * north + c * up for a, b, c in self._backwards]
+        return 0 <= x < self.width * depth and 0 <= y < self.height * depth
+
+    @cached_property
+    def _forwards(self) -> list[list[float]]:
+        """For one point at a time, plain floats are several times quicker than arrays."""
+        return list(self.matrix.tolist())
+
+    @cached_property
+    def _backwards(self) -> list[list[float]]:
+        return list(cv2.invert(self.matrix)[1].tolist())
 
 
 class Calibration(Protocol):

@@ -57,7 +57,7 @@ class Pairing:
 
     def choose(self) -> None:
         """Call it again after a change to `gains`."""
-        self.chosen = assign(self.gains, len(self._trails), len(self.boxes.rows))
+        self.chosen = assign(self.gains)
 
     def correct(self, track: int, box: int) -> Box:
         """Move a track's filter towards its box. Returns that box's corners, with less noise."""

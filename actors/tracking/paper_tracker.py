@@ -56,7 +56,7 @@ class PaperTracker:
         boxes = FrameBoxes(seen.boxes, seen.view)
         measured = [(u, v, width / height, height) for u, v, width, height in map(boxes.centred, boxes.confident)]
         looks = [descriptors.get(row) for row in boxes.confident]
-        chosen = assign(self._gains(measured, looks), len(self._tracks), len(measured))
+        chosen = assign(self._gains(measured, looks))
         owners = {column: self._tracks[row] for row, column in chosen.items()}
 
         matches = []
@@ -90,10 +90,7 @@ class PaperTracker:
         if not (self._tracks and measured):
             return {}
         motion = self._mahalanobis(measured) / MAHALANOBIS_GATE
-        cosine = np.full_like(motion, np.nan)
-        if described := {column: look for column, look in enumerate(looks) if look is not None}:
-            galleries = [track.gallery for track in self._tracks]
-            cosine[:, list(described)] = least_cosine_distances(galleries, list(described.values()))
+        cosine = least_cosine_distances([track.gallery for track in self._tracks], looks)
         cost = np.where(np.isnan(cosine), motion, self._motion_weight * motion + (1 - self._motion_weight) * cosine)
         allowed = (motion <= 1) & ~(cosine > self._max_cosine_distance)
         return {(row, column): 2 - cost.item(row, column) for row, column in np.argwhere(allowed).tolist()}

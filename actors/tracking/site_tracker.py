@@ -7,7 +7,7 @@ from actors.geometry import Box, View
 from actors.tracking.absent import Absentees
 from actors.tracking.assignment import close_calls
 from actors.tracking.boxes import CONFIDENT_SCORE, FrameBoxes, is_outside
-from actors.tracking.camera_motion import carried_into, carry_by_map, is_still
+from actors.tracking.camera_motion import ViewChange, carry_by_map, is_still
 from actors.tracking.gallery import DistanceScale, least_cosine_distances
 from actors.tracking.kalman import means, start_filter, step_over
 from actors.tracking.motion_model import PERSISTENCE_S, Perspective, box_noise
@@ -49,12 +49,13 @@ class SiteTracker:
         calls = close_calls(pairing.gains, pairing.chosen, set(boxes.confident), DOUBT_MARGIN)
         wanted = [box for _, track, box in sorted(calls) if trails[track].gallery]
         wanted += [box for box in _newcomers(pairing) if boxes.score(box) >= self._sure_score]
-        wanted += [
-            box
-            for track, box in pairing.chosen.items()
-            if seen.time_s >= trails[track].refresh_s and self._is_worth_keeping(trails[track], boxes, box)
-        ]
-        return list(dict.fromkeys(wanted))[:MOST_DESCRIPTORS]
+        chosen = dict.fromkeys(wanted)
+        for track, box in pairing.chosen.items():
+            if len(chosen) >= MOST_DESCRIPTORS:
+                break
+            if seen.time_s >= trails[track].refresh_s and self._is_worth_keeping(trails[track], boxes, box):
+                chosen[box] = None
+        return list(chosen)[:MOST_DESCRIPTORS]
 
     def update(self, seen: Observation, descriptors: Mapping[int, Descriptors]) -> Sequence[Match]:
         """The people in this frame, with their boxes steadied by the filters."""
@@ -108,9 +109,9 @@ class SiteTracker:
     def _follow_camera(self, old: View, seen: Observation) -> None:
         if seen.view is not old and seen.view != old:
             self._absent.turned_s = seen.time_s
-            before, self._trails = self._trails, []
+            change, before, self._trails = ViewChange(old, seen.view), self._trails, []
             for trail in before:
-                if carried := carried_into(seen.view, trail.filter, old):
+                if carried := change.carried(trail.filter):
                     trail.filter = carried
                     self._trails.append(trail)
                 elif trail.identity:

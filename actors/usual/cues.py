@@ -78,6 +78,8 @@ def haste_in_view(movement: Movement, usual: Usual) -> tuple[Cue, Cue]:
 def haste_of_people(people: People) -> tuple[Cue, Cue]:
     """The fastest person and the fastest crowd, in their own body heights a second."""
     at_px, size_px = people.movement.at_px, people.size_px
+    if not len(at_px):
+        return NOTHING, NOTHING
     # The longer side, since the box of someone cut off at the waist or bent over is not their height.
     heights_s = people.movement.speed_px_s / np.maximum(size_px[:, 1], 2 * size_px[:, 0])
     order = np.argsort(-heights_s, kind="stable")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from actors.arrays import Boxes, Floats, Image
+from actors.geometry import View
 from actors.usual.movement import Movement, Size, working_boxes
 from actors.usual.people import BoxTracker, People
 from actors.usual.points import PointTracker
@@ -38,13 +39,14 @@ class Observer:
         self._shortest_step_s = SHORTEST_FLOW_STEP_S if fixed else SHORTEST_BOX_STEP_S
         self._camera = PictureMotion()
         self._people = BoxTracker()
+        self._view: View | None = None
         self._last_s = -math.inf
 
     def cut(self) -> None:
         """The next frame does not follow the last."""
         self._last_s = -math.inf
 
-    def observe(self, image: Image, time_s: float, boxes: Boxes) -> Step | None:
+    def observe(self, image: Image, time_s: float, boxes: Boxes, view: View | None = None) -> Step | None:
         """None for a frame that comes too soon after the last to be worth a look."""
         step_s = time_s - self._last_s
         if 0 <= step_s < self._shortest_step_s:
@@ -55,12 +57,21 @@ class Observer:
             self._people.forget()
             if self._points is not None:
                 self._points.forget()
-        if self._points is None and len(boxes):
+        if self._points is None and view:
+            self._follow_head(view)
+        elif self._points is None and len(boxes):
             self._follow_camera(image, boxes)
         scaled = working_boxes(boxes, image, self.size)
         people = self._people.follow(scaled, time_s)
         movement = people.movement if self._points is None else self._points.follow(image, time_s)
         return Step(step_s, movement, people, scaled)
+
+    def _follow_head(self, view: View) -> None:
+        old, self._view = self._view, view
+        if old is None:
+            self._people.forget()
+        elif old != view:
+            self._people.turn(old, view, np.divide(self.size, (view.width, view.height)))
 
     def _follow_camera(self, image: Image, boxes: Boxes) -> None:
         motion = self._camera.estimate(image, boxes)

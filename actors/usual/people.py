@@ -4,10 +4,11 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from actors.arrays import Floats
-from actors.usual.movement import Movement
+from actors.geometry import View
+from actors.tracking.assignment import best_pairs
+from actors.usual.movement import STILL, Movement
 
 LEAST_SCORE = 0.25
 """Runners and riders are blurred or oddly posed, so doubtful boxes count too."""
@@ -45,6 +46,9 @@ class People:
     followed_s: Floats
 
 
+_NOBODY = People(STILL, np.zeros((0, 2)), np.zeros(0))
+
+
 class BoxTracker:
     """Matches boxes by distance in body heights from where each was heading, which holds down to a low rate."""
 
@@ -60,8 +64,17 @@ class BoxTracker:
         self._known["centre"] = self._known["centre"] @ picture_motion[:, :2].T + picture_motion[:, 2]
         self._known["size"] *= math.hypot(*picture_motion[0, :2])
 
+    def turn(self, old: View, new: View, scale: Floats) -> None:
+        """The same, between two poses. `scale` takes their pixels to those of the boxes."""
+        if len(self._known):
+            pixels, depths = new.project(old.rays(self._known["centre"] / scale))
+            self._known["centre"] = pixels * scale
+            self._known["size"] *= (new.focal_px / old.focal_px / np.maximum(depths, 0.1))[:, None]
+
     def follow(self, boxes: Floats, time_s: float) -> People:
         boxes = boxes[boxes[:, 4] >= LEAST_SCORE]
+        if not len(boxes) and not len(self._known):
+            return _NOBODY
         seen = np.zeros(len(boxes), _STATE)
         seen["centre"], seen["size"] = (boxes[:, :2] + boxes[:, 2:4]) / 2, boxes[:, 2:4] - boxes[:, :2]
         seen["seen_s"] = time_s
@@ -90,7 +103,5 @@ class BoxTracker:
         miss = np.hypot(expected[:, :1] - seen["centre"][:, 0], expected[:, 1:] - seen["centre"][:, 1]) / height
         miss += np.abs(np.log(height / seen["size"][:, 1]))
         allowed = JITTER_HEIGHTS + gap_s * np.where(known["steps"], SWERVE_HEIGHTS_S, START_HEIGHTS_S)
-        cost = np.where(miss < allowed[:, None], miss - JITTER_HEIGHTS - gap_s.min(initial=1) * START_HEIGHTS_S, 0)
-        old, new = linear_sum_assignment(np.minimum(cost, 0))
-        matched = cost[old, new] < 0
-        return old[matched], new[matched]
+        most = JITTER_HEIGHTS + gap_s.min(initial=1) * START_HEIGHTS_S
+        return best_pairs(np.where(miss < allowed[:, None], most - miss, 0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from actors.arrays import Boxes, Image
 from actors.errors import InputError
-from actors.geometry import Box
+from actors.geometry import Box, View
 from actors.usual.cues import ALERT_PACES, NOTHING, Cue, haste_in_view, haste_of_people, squatness
 from actors.usual.model import Usual
 from actors.usual.movement import Size, working_size
@@ -49,11 +49,14 @@ class Scorer:
         self._latest = Strangeness(0.0, None)
         self._restart()
 
-    def score(self, image: Image, time_s: float, boxes: Boxes) -> Strangeness:
-        """Raises InputError for a picture of another aspect than the learned view's."""
+    def score(self, image: Image, time_s: float, boxes: Boxes, view: View | None = None) -> Strangeness:
+        """With a `view`, the camera's own motion is taken from its poses instead of its pictures.
+
+        Raises InputError for a picture of another aspect than the learned view's.
+        """
         if self._observer is None or image.shape != self._shape:
             self._observer, self._shape = self._observer_for(image), image.shape
-        step = self._observer.observe(image, time_s, boxes)
+        step = self._observer.observe(image, time_s, boxes, view)
         if step is not None:
             if not step.duration_s:
                 self._restart()

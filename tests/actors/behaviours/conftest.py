@@ -26,17 +26,19 @@ def alerts():
         if moment:
             actor.handle(0, CalendarTime(moment))
         scripts = [np.array([(*row, *(0, 1.75)[len(row) - 3 :]) for row in person]) for person in people]
-        raised = []
-        for number, time_s in enumerate(np.arange(0, max(script[-1, 0] for script in scripts), 1 / fps).tolist(), 1):
+        times_s, raised = np.arange(0, max(script[-1, 0] for script in scripts), 1 / fps), []
+        columns = [[np.interp(times_s, script[:, 0], column) for column in script.T[1:]] for script in scripts]
+        x, y, lift, stature = np.transpose(columns, (1, 2, 0))
+        bodies = np.transpose([(x, y, lift), (x, y, lift + stature)], (2, 3, 0, 1)) - EYE
+        spans_s = [script[[0, -1], 0].tolist() for script in scripts]
+        for number, time_s in enumerate(times_s.tolist(), 1):
             view, matches = View(640, 360, pose=Pose(pan(time_s), -18)), []
-            for index, script in enumerate(scripts):
-                *place, stature_m = (np.interp(time_s, script[:, 0], column) for column in script.T[1:])
-                feet = np.subtract(place, EYE)
-                ((x, bottom), (_, top)), depths = view.project([feet, feet + np.array([0, 0, stature_m])])
-                seen = depths[0] > 0 and 0 < x < 640 and 0 < bottom < 360 and rng.random() > missed
-                if seen and script[0, 0] <= time_s <= script[-1, 0]:
+            pixels, depths = (each.tolist() for each in view.project(bodies[number - 1]))
+            for index, ((x, bottom), (_, top)) in enumerate(pixels):
+                seen = depths[index][0] > 0 and 0 < x < 640 and 0 < bottom < 360 and rng.random() > missed
+                if seen and spans_s[index][0] <= time_s <= spans_s[index][1]:
                     height = bottom - top
-                    box = np.array([x - height / 6, top, x + height / 6, bottom]) + rng.normal(0, 0.02 * height, 4)
+                    box = rng.normal(0, 0.02 * height, 4) + np.array([x - height / 6, top, x + height / 6, bottom])
                     identity = 1 + index + 100 * int((time_s + index) // renamed_s)
                     matches.append(Match(identity, tuple(box.tolist()), 0.85))
             tracks, lines = ground.place(Observation(time_s, view, np.zeros((0, 5), np.float32)), matches)

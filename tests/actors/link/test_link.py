@@ -246,6 +246,23 @@ def test_a_store_that_fails_gets_no_acknowledgement_out_until_it_works(link, mon
     assert (len(link.log), link.said(Outbox)[-1]) == (1, Outbox(0))
 
 
+def test_a_store_that_stays_dead_costs_the_oldest_common_alerts_and_their_number_is_reported(link_with, monkeypatch):
+    def dead(actor, changes):
+        raise StoreError("the card has failed")
+
+    link = link_with(outbox=5)
+    with monkeypatch.context() as patch:
+        patch.setattr(link.node_store, "write", dead)
+        for kind in ["running", "zone_entry", *["running"] * 1098]:
+            link.alert(kind)
+            link.wait(0.1)
+    link.wait(120)
+    assert [got.alert.kind for got in link.said(Delivered)].count("zone_entry") == 1
+    given_up = sum(report.trouble.measurement for report in link.said(Reported))
+    assert len(link.said(Delivered)) + given_up in (1100, 1101)  # the first may be given up while it is on the air
+    assert troubles(link)[-1] == ("outbox_full", True)
+
+
 def test_a_wiped_gateway_believes_no_recording_and_hears_the_node_again(link):
     link.alert()
     link.wait(10)

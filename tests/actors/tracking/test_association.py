@@ -1,18 +1,29 @@
 import numpy as np
 import pytest
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_t
 
 from actors.geometry import Pose, View
 from actors.tracking import motion_model
 from actors.tracking.assignment import assign, close_calls
-from actors.tracking.camera_motion import carry_by_pose
+from actors.tracking.camera_motion import ViewChange
 from actors.tracking.gallery import DistanceScale, Gallery, least_cosine_distances
 from actors.tracking.kalman import start_filter
 
 
 def test_the_total_gain_decides_and_a_losing_pair_stays_apart():
-    assert assign(dict(np.ndenumerate([[9, 8, -5], [7, 1, -5], [-1, -1, -1]])), 3, 3) == {0: 1, 1: 0}
+    assert assign(dict(np.ndenumerate([[9, 8, -5], [7, 1, -5], [-1, -1, -1]]))) == {0: 1, 1: 0}
+
+
+def test_no_assignment_gains_more_whatever_the_shape_and_the_ties():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        gains = rng.normal(0, 3, rng.integers(0, 7, 2)).round(rng.integers(3))
+        chosen = assign(dict(np.ndenumerate(gains)))
+        best = gains.clip(0)[linear_sum_assignment(gains.clip(0), maximize=True)].sum()
+        assert sum(gains[pair] for pair in chosen.items()) == pytest.approx(best)
+        assert len(set(chosen.values())) == len(chosen) and all(gains[pair] > 0 for pair in chosen.items())
 
 
 def test_only_the_choices_that_nearly_went_otherwise_are_close_calls():
@@ -54,7 +65,7 @@ def test_a_filter_follows_its_person_into_a_turned_and_zoomed_view():
 
     old, new = View(640, 360, pose=Pose(-5, -18)), View(640, 360, pose=Pose(15, -14, 3))
     x, y, height, right, down = filter_in(old)
-    across, up, _, tall = axes = start_filter((x, y, 20, height), (1, 1, 1, 1), (1, 1, 1, 1))
+    across, up, _, _ = axes = start_filter((x, y, 20, height), (1, 1, 1, 1), (1, 1, 1, 1))
     across.rate, up.rate = right, down
-    carry_by_pose([axes], old, new)
+    across, up, _, tall = ViewChange(old, new).carried(axes)
     assert [across.mean, up.mean, tall.mean, across.rate, up.rate] == pytest.approx(filter_in(new), rel=0.03, abs=1)

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from actors.errors import InputError
+from actors.geometry import Pose, View
 from actors.usual.scoring import Scorer
 
 
@@ -102,6 +103,16 @@ def test_without_a_view_a_runner_is_strange_and_a_walker_is_not_at_any_distance(
 def test_without_a_view_a_pan_does_not_make_bystanders_run(stage):
     standing = [stage.Figure(y, 0, 250) for y in (40, 100, 160)]
     assert stage.scores(None, stage.frames(standing, 2, pan_px=lambda time_s: 90 * time_s)).max() < 0.2
+
+
+@pytest.mark.parametrize(("speed_m_s", "least", "most"), [(0, 0, 0.1), (4.5, 1.2, 1.8)])
+def test_a_head_that_reports_its_pose_needs_no_background_to_tell_a_runner_from_a_bystander(speed_m_s, least, most):
+    scorer, blank = Scorer(None), np.zeros((360, 640, 3), np.uint8)
+    for time_s in np.arange(0, 2, 0.125):
+        view, east_m = View(640, 360, pose=Pose(20 * time_s - 20, -10)), speed_m_s * (time_s - 1)
+        ((x, top), (_, bottom)), _ = view.project([(east_m, 15, -1.3), (east_m, 15, -3)])
+        found = scorer.score(blank, time_s, np.float32([[x - 10, top, x + 10, bottom, 0.9]]), view)
+    assert least <= found.score < most
 
 
 @pytest.mark.parametrize("learned", [False, True])
