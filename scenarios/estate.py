@@ -1,10 +1,10 @@
 """Twenty nodes on one gateway, in fast mode: sixteen look along a fence, and four watch what is inside it."""
 
-import math
 from itertools import pairwise
 
 import numpy as np
 
+from actors.geometry import bearing_deg
 from twin import Scenario
 
 _CORNERS = ((-60, -60), (-60, 60), (60, 60), (60, -60), (-60, -60))  # clockwise
@@ -15,7 +15,7 @@ def _fence_nodes() -> list[dict[str, object]]:
     """Each looks towards the next, turned outwards so that the fence crosses its view."""
     nodes: list[dict[str, object]] = []
     for side, (start, end) in zip(("west", "north", "east", "south"), pairwise(np.array(_CORNERS)), strict=True):
-        pan_deg = math.degrees(math.atan2(*(end - start))) - 20
+        pan_deg = bearing_deg(*(end - start)) - 20
         for post in range(_POSTS_A_SIDE):
             x, y = (start + (end - start) * post / _POSTS_A_SIDE) * _INSET
             patrol = {"kind": "fixed", "pan_deg": pan_deg, "tilt_deg": -14}

@@ -48,16 +48,26 @@ class SketchingCamera(SimulatedCamera):
             Lookout(node.at, view, reach_m, present, world.next_body_s, world.duration_s),
         )
         self._aimed: tuple[Frame, View] | None = None
+        self._attend_s, self._held = -math.inf, dict[object, Reply]()
         self._lull = Lull(STILL if fixed else MOVING, board, head, self._lookout.next_near_s, world.next_body_s, rng)
 
     def capture(self, reply: Reply) -> None:
-        self._lookout.note_zoom(self._clock.now_s, self._frame.view.pose.zoom)
-        pause_s = self._lull.pause_s(self._clock.now_s)
+        now_s = self._clock.now_s
+        self._lookout.note_zoom(now_s, self._frame.view.pose.zoom)
+        if attending := now_s < self._attend_s:
+            self._lull.stop(now_s)
+        pause_s = 0.0 if attending else self._lull.pause_s(now_s)
         self.skipped_frames = self._lull.skipped_frames
         if pause_s:
-            self._clock.after(pause_s, self._capture_late, reply, self._switchings)
+            self._held[hold := object()] = reply
+            self._clock.after(pause_s, self._capture_late, hold)
         else:
             super().capture(reply)
+
+    def attend(self, until_s: float) -> None:
+        self._attend_s = until_s
+        for hold in list(self._held):
+            self.capture(self._held.pop(hold))
 
     def pixels(self) -> Image:
         if self._image is None:
@@ -67,10 +77,11 @@ class SketchingCamera(SimulatedCamera):
     def switch(self, on: bool) -> None:
         self._lull.stop(self._clock.now_s)
         self.skipped_frames = self._lull.skipped_frames
+        self._held.clear()
         super().switch(on)
 
-    def _capture_late(self, reply: Reply, switchings: int) -> None:
-        if switchings == self._switchings:
+    def _capture_late(self, hold: object) -> None:
+        if reply := self._held.pop(hold, None):
             super().capture(reply)
 
     def _view(self, pose: Pose) -> View:

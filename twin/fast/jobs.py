@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from actors.arrays import Image
 from actors.geometry import Box
@@ -48,7 +48,7 @@ class DrawnChangeJob:
             for old, new in zip(earlier, people, strict=True)
         ]
         cues = np.column_stack([cues_of(people, scale), [math.log1p(shift * scale) for shift in shifts_px]])
-        noticed = (self.rng.random(len(people)) < expit(self.rates.change(cues)[:, 0])).tolist()
+        noticed = (self.rng.random(len(people)) < scipy.special.expit(self.rates.change(cues)[:, 0])).tolist()
         margin_px = self.rates.change_margin_px / scale
         pairs = zip(earlier, people, noticed, strict=True)
         return tuple(_around(old.box, new.box, margin_px, seen.window) for old, new, moved in pairs if moved)

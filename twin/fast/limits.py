@@ -15,7 +15,8 @@ REFUSED_FAULTS = ("frozen_camera", "covered_camera", "stuck_head")
 def require_rates_for(scenario: Scenario) -> None:
     if keys := list(dict.fromkeys(_beyond(scenario, load_rates()))):
         more = f" and {len(keys) - 4} more" * (len(keys) > 4)
-        raise InputError(f"fast mode cannot model {', '.join(keys[:4])}{more}: do without, or set fast = false")
+        without = "do without" + " (--set 'nuisances=[]')" * bool(scenario.nuisances)
+        raise InputError(f"fast mode cannot model {', '.join(keys[:4])}{more}: {without}, or set fast = false")
 
 
 def _beyond(scenario: Scenario, rates: Rates) -> Iterator[str]:

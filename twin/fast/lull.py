@@ -83,7 +83,7 @@ class Lull:
         return pause_s if skip else 0.0
 
     def stop(self, now_s: float) -> None:
-        """The node goes off."""
+        """The node goes off, or has to attend."""
         self._resume(now_s)
         self._quiet_s = None
 

@@ -41,10 +41,18 @@ class FastOptics:
         self._luck = {name: Luck(rates, scenario.seed, name) for name in viewpoints}
         self._strays = {name: StrayBoxes(rates, scenario.seed, name) for name in viewpoints}
         self._change_rngs = {name: stream(scenario.seed, name, "change") for name in viewpoints}
+        self._cameras: list[SketchingCamera] = []
 
     def camera(self, node: Node, head: SimulatedHead, board: SimulatedBoard) -> SketchingCamera:
         viewpoint = self._viewpoints[node.name]
-        return SketchingCamera(self._clock, node, head, board, viewpoint, self._world, self._present, self._seed)
+        camera = SketchingCamera(self._clock, node, head, board, viewpoint, self._world, self._present, self._seed)
+        self._cameras.append(camera)
+        return camera
+
+    def attend(self, until_s: float) -> None:
+        """No node skips a frame from now until then, for what the script does not foresee. It replaces the last."""
+        for camera in self._cameras:
+            camera.attend(until_s)
 
     def software(self, node: Node, software: Software) -> Software:
         """Without the watch for a blind camera, which needs pixels and would take a skipped stretch for silence."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from actors.arrays import Floats
-from actors.geometry import Box, Point3, View
+from actors.geometry import Box, Point3, View, shared_area
 from twin.world import TrueBox
 
 CUES = (
@@ -85,8 +85,7 @@ def cues_of(people: Sequence[Sitter], scale: float) -> Floats:
 
 
 def share_inside(box: Box, other: Box) -> float:
-    across, down = min(box[2], other[2]) - max(box[0], other[0]), min(box[3], other[3]) - max(box[1], other[1])
-    return across * down / ((box[2] - box[0]) * (box[3] - box[1])) if across > 0 and down > 0 else 0.0
+    return shared / ((box[2] - box[0]) * (box[3] - box[1])) if (shared := shared_area(box, other)) else 0.0
 
 
 def shift_px(before: Box, after: Box) -> float:

@@ -34,6 +34,20 @@ def test_a_runner_after_an_empty_hour_is_caught_with_no_picture_and_few_frames(m
     assert len(times_s) < 800
 
 
+def test_a_node_that_is_told_to_attend_skips_no_frame_until_then():
+    simulation, times_s = Simulation(fast({"detector": {"max_fps": 1}}, duration=200)), []
+
+    def observe(now_s, _, message):
+        if isinstance(message, Tracks):
+            times_s.append(now_s)
+
+    simulation.observers.append(observe)
+    camera = simulation.rigs["gate"].camera
+    camera._clock.after(50, camera.attend, 70)
+    simulation.run()
+    assert [sum(start <= time_s < start + 10 for time_s in times_s) for start in (40, 51, 60, 90)] == [0, 10, 10, 0]
+
+
 def test_one_seed_gives_one_result():
     digests = [run(fast(people=[RUNNER], duration=5), seed=seed).digest for seed in (1, 1, 2)]
     assert digests[0] == digests[1] != digests[2]
@@ -69,7 +83,7 @@ def test_a_power_cut_in_a_skipped_stretch_stops_the_frames_until_the_node_is_bac
 @pytest.mark.parametrize(
     ("changes", "named"),
     [
-        ({"nuisances": [{"kind": "rain"}]}, 'nuisance "rain"'),
+        ({"nuisances": [{"kind": "rain"}]}, r'nuisance "rain".*nuisances=\[\]'),
         ({"faults": [{"kind": "covered_camera"}]}, 'fault "covered_camera"'),
         ({"objects": [{"kind": "dog", "at": [0, 9]}]}, "`objects`"),
         ({"nodes.gate.search.kinds": ["dog"]}, "`nodes.gate.search`"),
