@@ -22,6 +22,7 @@ from twin.output.folder import staged, to_json
 from twin.runtime.station import Progress
 from twin.scenario.loading import changed
 from twin.scenario.search import Search
+from twin.sweeps.spreadsheet import cell
 
 FORMAT = 1
 FILES = ("figure-5.png", "figure-6.png", "trials.csv", "tables.json")
@@ -99,6 +100,4 @@ def _each(trials: Sequence[Callable[[], list[Row]]], jobs: int) -> Iterator[list
 
 
 def _cells(row: Row) -> list[object]:
-    """A spreadsheet would take a name that starts with a sign for a formula."""
-    name = "'" * row.sampler.startswith(("=", "+", "-", "@")) + row.sampler
-    return [round(cell, 4) if isinstance(cell, float) else cell for cell in row._replace(sampler=name)]
+    return [cell(round(value, 4) if isinstance(value, float) else value) for value in row]

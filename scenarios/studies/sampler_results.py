@@ -7,11 +7,11 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
 
 from scenarios.studies.sampler_trials import PAPER_SIGMA, Clock, Row
 from scenarios.studies.tables import Table
 from scenarios.yard_objects import OBJECT_COUNT
+from twin.sweeps import intervals
 
 # Table II as published: frames a second with 1 to 10 windows.
 TABLE_II_FPS = {
@@ -31,9 +31,7 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "Estimate":
-        count = len(values)
-        margin = stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / math.sqrt(count) if count > 1 else math.inf
-        return cls(float(np.mean(values)), float(margin))
+        return cls(float(np.mean(values)), intervals.margin(values))
 
     def __str__(self) -> str:
         places = 0 if abs(self.mean) >= 100 else 1

@@ -6,6 +6,7 @@ from actors.errors import InputError
 from twin.assembly.linking import twin_key
 from twin.assembly.node import node_software
 from twin.fast.limits import require_rates_for
+from twin.scenario.limits import require_renderable
 from twin.scenario.scenario import Scenario
 from twin.sweeps.designs import NESTED
 from twin.world import World
@@ -20,6 +21,8 @@ def require_runnable(scenario: Scenario) -> None:
         raise InputError('pacing = "wall" gives another result each time: set pacing = "simulated"')
     if scenario.fast:
         require_rates_for(scenario)
+    else:
+        require_renderable(scenario.nodes)
     _require_actable(scenario.model_dump_json(include=_OF_THE_PEOPLE, exclude_unset=True))
     outer = NESTED.set(True)
     try:

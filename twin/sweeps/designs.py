@@ -11,7 +11,9 @@ from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError, to_jsonable_python
 
 from actors.errors import InputError
+from actors.settings import has_url
 from twin.scenario.loading import read_changes
+from twin.secrecy import HIDDEN, without_secrets
 from twin.sweeps.results import as_text
 
 MOST_DESIGNS, MOST_RUNS = 1000, 100_000
@@ -76,6 +78,8 @@ def plain(value: Any) -> Any:
         return {key: plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple):
         return [plain(inner) for inner in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise InputError(f"{value} is no value to try: give a finite number")
     try:
         return to_jsonable_python(value.tolist() if hasattr(value, "tolist") else value)
     except PydanticSerializationError:
@@ -83,8 +87,13 @@ def plain(value: Any) -> Any:
 
 
 def withheld(changes: Mapping[str, Any]) -> dict[str, Any]:
-    """For showing and saving: the address of a device may hold a password."""
-    return {key: "(withheld)" if "://" in repr(value) else value for key, value in changes.items()}
+    """For showing and saving: a device's address may hold a password, and so may a plug-in's options."""
+
+    def shown(key: str, value: Any) -> Any:
+        *_, options, name = f".{key}".partition(".options.")
+        return HIDDEN if has_url(value) else without_secrets(value, name or key.split(".")[-1], bool(options))
+
+    return {key: shown(key, value) for key, value in changes.items()}
 
 
 def described(changes: Mapping[str, Any]) -> str:

@@ -78,11 +78,15 @@ def median(runs: Sequence[Sequence[float]]) -> Estimate | None:
 
 def mean(values: Sequence[float]) -> Estimate:
     """Student's interval, for a quantity that is never negative."""
-    centre = float(np.mean(values))
+    centre, half = float(np.mean(values)), margin(values)
+    return Estimate(centre, max(centre - half, 0), centre + half) if half < math.inf else Estimate(centre, None, None)
+
+
+def margin(values: Sequence[float]) -> float:
+    """Half the width of Student's interval. For one value it is infinite."""
     if len(values) < 2:
-        return Estimate(centre, None, None)
-    half = float(special.stdtrit(len(values) - 1, 1 - TAIL) * np.std(values, ddof=1) / math.sqrt(len(values)))
-    return Estimate(centre, max(centre - half, 0), centre + half)
+        return math.inf
+    return float(special.stdtrit(len(values) - 1, 1 - TAIL) * np.std(values, ddof=1) / math.sqrt(len(values)))
 
 
 def rate(counts: Sequence[int], exposures: Sequence[float]) -> Estimate:

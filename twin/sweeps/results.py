@@ -5,13 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter
-
-from actors.errors import InputError
+from twin.output.saved import read_saved
 from twin.sweeps.figures import Figures, Run
 
 FORMAT = 1
 FILE = "sweep.json"
+UNFINISHED = "runs/unfinished.json"
+"""Until a sweep ends: its designs with no figures, and the file that each run will have."""
 
 _Saved = TypeVar("_Saved")
 
@@ -86,6 +86,13 @@ def figure_text(value: float | None) -> str:
     return f"{value / 1000:.0f}k" if value >= 9999.5 else f"{value:.0f}" if value >= 99.5 else f"{round(value, 2):.3g}"
 
 
+def short_text(number: float | None, percent: bool = False) -> str:
+    """Only all is 100 %, and only none is 0."""
+    if percent and number:
+        return "100" if number == 1 else str(min(max(round(100 * number), 1), 99))
+    return figure_text(float(f"{number:.2g}") if number and number < 100 else number)
+
+
 def as_json(summary: dict[str, Any]) -> str:
     """Unrounded, since it holds the user's own values."""
     return json.dumps(summary, indent=1) + "\n"
@@ -93,17 +100,9 @@ def as_json(summary: dict[str, Any]) -> str:
 
 def read_sweep(folder: str | Path) -> Sweep:
     """From a sweep's folder, or its sweep.json."""
-    return read_saved(Path(folder), FILE, FORMAT, Sweep)
+    return read_from(Path(folder), FILE, FORMAT, Sweep)
 
 
-def read_saved(place: Path, name: str, version: int, kind: type[_Saved]) -> _Saved:
-    path, command = place / name if place.is_dir() else place, Path(name).stem
-    try:
-        tree = json.loads(path.read_bytes())
-        if (found := tree["format"]) == version:
-            return TypeAdapter(kind).validate_python(tree)
-    except OSError as error:
-        raise InputError(f"cannot read {path} ({error.strerror}): give the folder of a finished {command}") from None
-    except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path} is damaged, or is not from `ptz-twin {command}`: run that again") from None
-    raise InputError(f"{path} has format {found}, and this ptz-twin reads {version}: run `ptz-twin {command}` again")
+def read_from(place: Path, name: str, version: int, kind: type[_Saved]) -> _Saved:
+    """`place` is the file, or the folder in which it has this name."""
+    return read_saved(place / name if place.is_dir() else place, version, kind, Path(name).stem)

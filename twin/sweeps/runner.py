@@ -54,7 +54,7 @@ class Runner:
 
     def run(self, orders: Sequence[tuple[Parcel, int]], done: Callable[[], None] = lambda: None) -> list[Outcome]:
         """Each order is a design and a seed. `done` is called once for each."""
-        files = [f"{RUNS}/{parcel.digest}-{seed}.json" for parcel, seed in orders]
+        files = [run_file(parcel, seed) for parcel, seed in orders]
         outcomes: dict[str, Outcome] = {}
         waiting: dict[Future[Answer], tuple[str, int]] = {}
         for file, (parcel, seed) in dict(zip(files, orders, strict=True)).items():
@@ -67,17 +67,21 @@ class Runner:
         for future in as_completed(waiting):
             (file, seed), (summary, error) = waiting.pop(future), self._place.answer(future)
             if summary:
-                self._keep(file, summary)
+                self.keep(file, summary)
             outcomes[file] = _outcome(file, seed, summary) if summary else Outcome(Run(seed, error=error), None)
             done()
         return [outcomes[file] for file in files]
 
-    def _keep(self, file: str, summary: str) -> None:
+    def keep(self, file: str, text: str) -> None:
         try:
             with replacing(self._folder / file) as saved:
-                saved.write(summary.encode())
+                saved.write(text.encode())
         except OSError as error:
             raise InputError(f"cannot write in {self._folder} ({error.strerror}): choose another --out") from None
+
+
+def run_file(parcel: Parcel, seed: int) -> str:
+    return f"{RUNS}/{parcel.digest}-{seed}.json"
 
 
 def _outcome(file: str, seed: int, text: str) -> Outcome:

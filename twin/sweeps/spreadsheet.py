@@ -30,12 +30,12 @@ def columns(figures: Figures | None) -> dict[str, Any]:
 def write(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     """With the mark by which Excel knows UTF-8."""
     with path.open("w", newline="", encoding="utf-8-sig") as file:
-        csv.writer(file).writerows([_cell(value) for value in row] for row in (rows[0], *map(dict.values, rows)))
+        csv.writer(file).writerows([cell(value) for value in row] for row in (rows[0], *map(dict.values, rows)))
 
 
-def _cell(value: Any) -> Any:
+def cell(value: Any) -> Any:
     """A leading apostrophe keeps text from being taken for a formula."""
-    if value is None or type(value) in (int, float):
+    if value is None or (isinstance(value, int | float) and not isinstance(value, bool)):
         return value
     text = as_text(value)
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,11 +18,11 @@ from twin.scenario.loading import changed, load
 from twin.scenario.scenario import Scenario
 from twin.sweeps import spreadsheet
 from twin.sweeps.designs import MOST_RUNS, broad_first, combinations, described, require_outermost, withheld
-from twin.sweeps.figures import DAY_S, Figures
+from twin.sweeps.figures import DAY_S, Figures, Run
 from twin.sweeps.intervals import outdone
 from twin.sweeps.parcel import Parcel
-from twin.sweeps.results import FILE, Design, Sweep, as_json, read_sweep
-from twin.sweeps.runner import Outcome, running
+from twin.sweeps.results import FILE, UNFINISHED, Design, Sweep, as_json, read_sweep
+from twin.sweeps.runner import Outcome, run_file, running
 
 TABLE, PLOTS = "sweep.csv", ("designs.png", "trade-offs.png")
 FAST_NOTE = "Fast mode draws detections from measured rates, and leaves out the false alerts that scenery causes."
@@ -58,26 +59,32 @@ def sweep(
     folder, names = None if out is None else Path(out).absolute(), [FILE, TABLE, *PLOTS]
     with running(folder, jobs, scheduler, len(grid) * len(numbers)) as runner:
         scenarios, parcels = zip(*(_prepared(base, changes) for changes in grid), strict=True)
+        planned = [
+            Design(withheld(changes), each.fast, None, [Run(seed, run_file(parcel, seed)) for seed in numbers])
+            for changes, each, parcel in zip(grid, scenarios, parcels, strict=True)
+        ]
+        result = Sweep(base.name, list(grid[0]), numbers, asked.within, planned, list(_notes(scenarios, planned)))
         if folder:
             if plots:
                 from twin.sweeps.plots import draw
-            with staged(folder, names, overwrite=overwrite or _holds_the_same(folder, base.name, list(grid[0]))):
+            overwrite = overwrite or _adds_to(folder, result)
+            with staged(folder, names, overwrite=overwrite):
                 pass  # A folder that cannot take the results is refused now, and not after the runs.
+            runner.keep(UNFINISHED, as_json(result.summary()))
         # Seed by seed, so that workers begin on different bakes.
         orders, count = [(parcel, seed) for seed in numbers for parcel in parcels], itertools.count(1)
         outcomes = runner.run(orders, lambda: progress(next(count), len(orders)) if progress else None)
     each = [outcomes[index :: len(grid)] for index in range(len(grid))]
     shares = [[t.caught(asked.within) / t.events if t and t.events else math.nan for _, t in runs] for runs in each]
-    designs = [_design(*parts, asked.within) for parts in zip(grid, scenarios, each, outdone(shares), strict=True)]
-    result = Sweep(base.name, list(grid[0]), numbers, asked.within, designs, list(_notes(scenarios, designs)))
+    designs = [_judged(*parts, asked.within) for parts in zip(planned, each, outdone(shares), strict=True)]
+    result = replace(result, designs=designs, notes=list(_notes(scenarios, designs)))
     if folder:
-        with staged(folder, names, overwrite=True) as stage:
+        with staged(folder, names, overwrite=overwrite, whole=True) as stage:
             (stage / FILE).write_text(as_json(result.summary()))
             spreadsheet.write(stage / TABLE, spreadsheet.rows_of(result))
             if plots:
                 draw(result, *(stage / name for name in PLOTS))
-            for name in () if plots else PLOTS:
-                (folder / name).unlink(missing_ok=True)  # an earlier table's
+        (folder / UNFINISHED).unlink(missing_ok=True)
     return result
 
 
@@ -93,20 +100,22 @@ def _prepared(base: Scenario, changes: dict[str, Any]) -> tuple[Scenario, Parcel
     return scenario, wrapped(scenario)
 
 
-def _holds_the_same(folder: Path, name: str, keys: list[str]) -> bool:
-    """More seeds or other values renew a table. Another question does not."""
+def _adds_to(folder: Path, planned: Sweep) -> bool:
+    """Whether it has every run of the folder's table, judged alike: then nothing is lost when it takes its place."""
+
+    def files(table: Sweep) -> set[str | None]:
+        return {run.file for design in table.designs for run in design.runs if run.file}
+
     with suppress(InputError):
         earlier = read_sweep(folder)
-        return (earlier.scenario, earlier.keys) == (name, keys)
+        return earlier.within_s == planned.within_s and files(earlier) <= files(planned)
     return False
 
 
-def _design(
-    changes: dict[str, Any], scenario: Scenario, outcomes: Sequence[Outcome], beaten: bool, within_s: float | None
-) -> Design:
+def _judged(planned: Design, outcomes: Sequence[Outcome], beaten: bool, within_s: float | None) -> Design:
     tallies = [tally for _, tally in outcomes if tally]
     figures = Figures.of(tallies, within_s) if tallies else None
-    return Design(withheld(changes), scenario.fast, figures, [run for run, _ in outcomes], beaten)
+    return replace(planned, figures=figures, runs=[run for run, _ in outcomes], outdone=beaten)
 
 
 def _notes(scenarios: Sequence[Scenario], designs: Sequence[Design]) -> Iterator[str]:

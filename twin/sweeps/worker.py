@@ -12,6 +12,7 @@ from queue import SimpleQueue
 from actors.errors import InputError
 from twin.output.folder import to_json
 from twin.scenario.scenario import Scenario
+from twin.secrecy import without_urls
 from twin.simulation import Simulation
 from twin.sweeps.crew import Answer
 from twin.sweeps.designs import NESTED
@@ -30,7 +31,7 @@ def answer(parcel: Parcel, seed: int) -> Answer:
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         frame = next((frame for frame in reversed(frames) if frame.filename in parcel.files), frames[-1])
-        said = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+        said = " ".join(without_urls(f"{type(error).__name__}: {error}").split())[:300]
         return Answer(error=f"{said} ({Path(frame.filename).name}, line {frame.lineno})")
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+import math
 import re
 import runpy
 from importlib.metadata import EntryPoint
@@ -12,7 +13,8 @@ from tui.cli import app
 from twin import InputError, Scenario, load, read_sweep, run, sweep
 from twin.plugins import registered
 from twin.sweeps import spreadsheet
-from twin.sweeps.designs import read_variations
+from twin.sweeps.designs import described, read_variations
+from twin.sweeps.results import UNFINISHED
 from twin.sweeps.sweep import caveats
 
 SF, MOOD = "nodes.gate.radio.sf", "nodes.gate.patrol.options.mood"
@@ -48,7 +50,7 @@ def test_each_run_is_the_one_that_run_gives_and_the_folder_reads_back(site, in_p
 def test_only_runs_that_are_missing_damaged_or_stale_are_done_again(site, in_process):
     def done(seeds):
         in_process.clear()
-        return sweep(site, seeds=seeds, out="out", **QUIET), list(in_process)
+        return sweep(site, seeds=seeds, out="out", overwrite=True, **QUIET), list(in_process)
 
     first, _ = done(2)
     assert done(2) == (first, [])
@@ -69,6 +71,8 @@ def test_only_runs_that_are_missing_damaged_or_stale_are_done_again(site, in_pro
         ({"site.buildings": [[], [{"at": [0, 0], "size": [4, 4, 9]}]]}, "inside site.buildings"),
         ({SF: range(7, 13), "duration": range(8, 208)}, "1,000 designs"),
         ({SF: [7, 7]}, "twice"),
+        ({MOOD: [1, math.nan]}, "finite"),
+        ({SF: range(10**15)}, "too many"),
         ({SF: "7"}, "list of values"),
         ({"seed": [1, 2]}, "--seeds"),
     ],
@@ -86,7 +90,7 @@ def test_a_changed_plug_in_of_an_installed_package_is_run_again(site, in_process
     site.write_text(site.read_text().replace("plugin.py:Still", "still"))
     for tilt_deg in (-18, -18, -19):
         Path("aim.py").write_text(f"TILT_DEG = {tilt_deg}\n")
-        sweep(site, seeds=1, out="out", **QUIET)
+        sweep(site, seeds=1, out="out", overwrite=True, **QUIET)
     assert in_process == [0, 0]
 
 
@@ -103,11 +107,42 @@ def test_incidents_at_any_hour_meet_only_those_in_which_their_zone_is_armed(arme
     assert any(caveats(Scenario(zones=[zone], incidents=[{"zone": "Bay", "hours": "always"}]))) == warned
 
 
-def test_another_sweeps_table_is_not_replaced_unasked(site, in_process):
+def test_a_table_is_replaced_unasked_only_by_one_that_adds_to_it(site, in_process):
+    def swept(values, scenario=site, **keys):
+        return sweep(scenario, {SF: values}, seeds=1, out="out", **keys, **QUIET)
+
+    swept([7])
+    swept([7, 8])
+    for values, keys in ([7], {}), ([7, 8], {"within": 5}), ([7, 8], {"scenario": load(site, {"duration": 9})}):
+        with pytest.raises(InputError, match="--overwrite"):
+            swept(values, **keys)
+    assert in_process == [0, 0] and len(read_sweep("out").designs) == 2
+
+
+def test_an_interrupted_sweep_says_which_run_is_of_which_design(site, in_process):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        sweep(site, {SF: [7]}, seeds=1, out="out", progress=interrupt, **QUIET)
+    [design] = read_sweep(Path("out", UNFINISHED)).designs
+    assert design.changes == {SF: 7} and Path("out", design.runs[0].file).is_file()
     sweep(site, {SF: [7]}, seeds=1, out="out", **QUIET)
-    with pytest.raises(InputError, match="--overwrite"):
-        sweep(site, {MOOD: ["calm", "mild"]}, seeds=1, out="out", **QUIET)
-    assert in_process == [0]
+    assert [path.name for path in Path("out/runs").iterdir()] == [Path(design.runs[0].file).name]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"nodes.0.devices.camera": "rtsp://me:hunter2@cam"},
+        {"nodes.0.detector.options.api_key": "hunter2"},
+        {"nodes.0.detector.options": {"login": {"password": "hunter2"}}},
+        {"nodes.0.detector": {"options": {"token": "hunter2"}}},
+    ],
+)
+def test_a_password_is_not_shown(changes):
+    shown = described(changes | {MOOD: "calm"})
+    assert "hunter2" not in shown and "calm" in shown
 
 
 def test_a_plug_in_that_sweeps_as_it_loads_is_told_of_the_main_guard(site, in_process):
