@@ -1,91 +1,150 @@
-"""How near `plan`'s search comes to the cheapest design, and with what share of the runs of a full search.
+"""How near `plan` comes to the cheapest design, and with what share of the runs of a full search.
 
-    python benchmarks/plan.py FOLDER [--first-case 1000] [--cases 100]
+    python benchmarks/plan.py FOLDER [--cases 100] [--commands 3]
 
-Every design of two spaces is first run on every seed, in fast mode: about eight minutes of one core, kept in FOLDER.
-Each case then draws requirements, prices and an optimiser's seed, and the search is charged for each run it asks for.
+`ptz-twin sweep` first runs every design of three spaces on every seed, in fast mode, and keeps the runs in FOLDER.
+Each case then draws requirements, prices and an optimiser's seed. The search is charged for each run that it asks
+for, and for one confirmation. The first cases of the depot also go through `ptz-twin plan`, with its default settings
+and the real networks, and the site file that it writes is run. All of it takes about a quarter of an hour of one core.
+
+The search was tuned on the fence and the yard, with cases below 1000, and never on the depot.
 """
 
 import argparse
 import itertools
 import json
+import subprocess
+import sys
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import tomlkit
 
-from twin import Scenario, sweep
+from twin import read_sweep
 from twin.planning.brief import Requirements
 from twin.planning.race import Race
 from twin.planning.search import Searcher, usual_budget
 from twin.sweeps.figures import Tally
 from twin.sweeps.runner import Outcome
 
-SEEDS = 8
 NEAR = 1.05
-COMMON = {"fast": True, "seed": 100}
+
+
+class Space(NamedTuple):
+    """`batteries` are further choices, as multiples of the site's. They are not run: they only scale its days."""
+
+    site: str
+    vary: dict
+    seeds: int
+    batteries: tuple = ()
+
+
+FENCE = """
+site.fences = [[[-14, 18], [14, 18]]]
+gateway.at = [2000, 0, 10]
+nodes = [{ patrol = { kind = "fixed", tilt_deg = -15 }, power.battery.wh = 200 }]
+incidents = [{ does = "fence_jump", count = 2, hours = "always" }]
+"""
+YARD = """
+site.buildings = [{ at = [0, 9], size = [4, 2, 2.5] }]
+zones = [{ name = "Store", polygon = [[-10, 14], [10, 14], [10, 22], [-10, 22]] }]
+incidents = [{ zone = "Store", count = 2, hours = "always" }]
+[[nodes]]
+detector.max_fps = 2
+patrol = { kind = "fixed", tilt_deg = -15, between_deg = [-30, 30] }
+power.battery.wh = 200
+"""
+DEPOT = """
+site.fences = [[[-12, 12], [-4, 17], [11, 15]]]
+gateway.at = [900, 0, 10]
+nodes = [{ patrol = { kind = "fixed", tilt_deg = -16 }, power.battery.wh = 200 }]
+incidents = [{ does = "fence_jump", hours = "always" }]
+"""
 SPACES = {
-    "fence": (
-        Scenario.model_validate(
-            {
-                **COMMON,
-                "site": {"fences": [[[-14, 18], [14, 18]]]},
-                "gateway": {"at": [2000, 0, 10]},
-                "nodes": [{"patrol": {"kind": "fixed", "tilt_deg": -15}, "power": {"battery": {"wh": 200}}}],
-                "incidents": [{"does": "fence_jump", "count": 2, "hours": "always"}],
-            }
-        ),
+    "fence": Space(
+        FENCE,
         {
-            "nodes.0.board": ["pi3", "pi4", "pi5"],
-            "nodes.0.camera.fov_deg": [50, 80],
-            "nodes.0.detector.max_fps": [1, 2, 4],
-            "nodes.0.radio.sf": [7, 11],
-            "nodes.0.power.battery.wh": [200, 400, 800],
+            "board": ["pi3", "pi4", "pi5"],
+            "camera.fov_deg": [50, 80],
+            "detector.max_fps": [1, 2, 4],
+            "radio.sf": [7, 11],
         },
+        seeds=8,
+        batteries=(1, 2, 4),
     ),
-    "yard": (
-        Scenario.model_validate(
-            {
-                **COMMON,
-                "site": {"buildings": [{"at": [0, 9], "size": [4, 2, 2.5]}]},
-                "zones": [{"name": "Store", "polygon": [[-10, 14], [10, 14], [10, 22], [-10, 22]]}],
-                "nodes": [
-                    {
-                        "detector": {"max_fps": 2},
-                        "patrol": {"kind": "fixed", "tilt_deg": -15, "between_deg": [-30, 30]},
-                        "power": {"battery": {"wh": 200}},
-                    }
-                ],
-                "incidents": [{"zone": "Store", "count": 2, "hours": "always"}],
-            }
-        ),
+    "yard": Space(
+        YARD,
         {
-            "nodes.0.at": [[0, 0, 3], [0, 0, 5], [0, 0, 8]],
-            "nodes.0.patrol.kind": ["fixed", "sweep"],
-            "nodes.0.board": ["pi3", "pi4"],
-            "nodes.0.camera.infrared_m": [10, 30],
-            "nodes.0.power.battery.wh": [150, 300, 600],
+            "at": [[0, 0, 3], [0, 0, 5], [0, 0, 8]],
+            "patrol.kind": ["fixed", "sweep"],
+            "board": ["pi3", "pi4"],
+            "camera.infrared_m": [10, 30],
         },
+        seeds=8,
+        batteries=(0.75, 1.5, 3),
+    ),
+    "depot": Space(
+        DEPOT,
+        {
+            "at": [[0, 3, 4], [0, -3, 6]],
+            "board": ["pi3", "pi4"],
+            "camera.fov_deg": [60, 85],
+            "detector.max_fps": [1, 2, 3],
+            "radio.sf": [12, 9],
+            "power.battery.wh": [250, 500],
+        },
+        seeds=20,
     ),
 }
 
 
-def all_runs(name, folder):
+class Case(NamedTuple):
+    """`cost` has each design's, and `good` those that pass on every search seed."""
+
+    needs: Requirements
+    prices: list
+    cost: dict
+    good: set
+
+    @property
+    def best(self):
+        return min(map(self.cost.get, self.good))
+
+
+def ptz_twin(*words):
+    """What it prints. Status 1 is a plan with no winner."""
+    done = subprocess.run([sys.executable, "-m", "tui", *map(str, words), "--json"], stdout=subprocess.PIPE)
+    assert done.returncode in (0, 1)
+    return json.loads(done.stdout)
+
+
+def all_runs(space, folder):
     """The outcome of each design on each seed."""
-    scenario, vary = SPACES[name]
-    swept = sweep(scenario, vary, seeds=SEEDS, out=folder / name, plots=False)
-    designs = itertools.product(*(range(len(values)) for values in vary.values()))
-    return {
-        picks: {
-            run.seed: Outcome(run, Tally.of(json.loads((folder / name / run.file).read_text()))) for run in design.runs
-        }
-        for picks, design in zip(designs, swept.designs, strict=True)
-    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "site.toml").write_text(f"fast = true\nseed = 100{space.site}")
+    vary = [f"--vary=nodes.0.{key}={json.dumps(values)[1:-1]}" for key, values in space.vary.items()]
+    ptz_twin("sweep", folder / "site.toml", *vary, "--seeds", space.seeds, "--out", folder, "--no-plots", "--overwrite")
+    return saved_runs(space, folder)
+
+
+def saved_runs(space, folder):
+    designs, runs = itertools.product(*(range(len(values)) for values in space.vary.values())), {}
+    for picks, design in zip(designs, read_sweep(folder).designs, strict=True):
+        tallies = {run: Tally.of(json.loads((folder / run.file).read_text())) for run in design.runs}
+        for more, scale in [((n,), scale) for n, scale in enumerate(space.batteries)] or [((), 1)]:
+            runs[picks + more] = {
+                run.seed: Outcome(run, replace(tally, autonomy_days=tally.autonomy_days * scale))
+                for run, tally in tallies.items()
+            }
+    return runs
 
 
 def meets(tallies, needs):
     """Worked out apart from the planner."""
     in_time = sum(delay_s <= needs.within for tally in tallies for delay_s in tally.delays_s)
-    days = 1 / np.mean([1 / tally.autonomy_days for tally in tallies])
+    days = len(tallies) / sum(1 / tally.autonomy_days for tally in tallies)
     false_a_day = sum(tally.false_alerts for tally in tallies) / sum(tally.days for tally in tallies)
     return (
         in_time >= needs.caught * sum(tally.events for tally in tallies) - 1e-9
@@ -94,8 +153,9 @@ def meets(tallies, needs):
     )
 
 
-def draw_case(runs, sizes, rng):
+def draw_case(runs, number):
     """Requirements that some design meets, but not the cheapest. Later options cost more, and none is free."""
+    rng, sizes = np.random.default_rng(number), np.max(list(runs), axis=0) + 1
     while True:
         needs = Requirements(
             caught=rng.choice([0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95]),
@@ -106,48 +166,69 @@ def draw_case(runs, sizes, rng):
         prices = [np.cumsum(rng.uniform(0.2, 1, size) * rng.uniform(10, 100)).round().tolist() for size in sizes]
         cost = {picks: sum(each[pick] for each, pick in zip(prices, picks, strict=True)) for picks in runs}
         good = {picks for picks, outcomes in runs.items() if meets([tally for _, tally in outcomes.values()], needs)}
-        if good and (best := min(map(cost.get, good))) > NEAR * min(cost.values()):
-            return needs, prices, cost, good, best
+        if good and (case := Case(needs, prices, cost, good)).best > NEAR * min(cost.values()):
+            return case
 
 
-def measure(runs, cases):
-    seeds, sizes = sorted(next(iter(runs.values()))), np.max(list(runs), axis=0) + 1
-    full, budget, rows = len(runs) * len(seeds), usual_budget(len(runs), len(seeds)), []
-    for case in cases:
-        needs, prices, cost, good, best = draw_case(runs, sizes, rng := np.random.default_rng(case))
-        race = Race(lambda orders: [runs[picks][seed] for picks, seed in orders], needs, seeds)
-        searcher = Searcher(race, prices, seed=case, at_once=4)
+def search_cases(runs, numbers):
+    seeds, rows = sorted(next(iter(runs.values()))), []
+    budget = usual_budget(len(runs), len(seeds), confirming=len(seeds))
+    for number in numbers:
+        case = draw_case(runs, number)
+        race, plain = (Race(lambda orders: [runs[p][seed] for p, seed in orders], case.needs, seeds) for _ in range(2))
+        searcher = Searcher(race, case.prices, seed=number, at_once=4)
         searcher.search(budget)
-        assert searcher.best is None or searcher.best in good
-        # For comparison, the same number of runs spent on whole designs: at random, and from the cheapest up.
-        affordable, designs = budget // len(seeds), list(runs)
-        others = [designs[n] for n in rng.permutation(len(runs))[:affordable]], sorted(runs, key=cost.get)[:affordable]
-        found = [cost.get(searcher.best, np.inf), *(min(map(cost.get, good & set(o)), default=np.inf) for o in others)]
-        # And the same early stopping with no optimiser, from the cheapest up.
-        plain = Race(lambda orders: [runs[picks][seed] for picks, seed in orders], needs, seeds)
-        plain.judge([max(runs, key=cost.get)], to_the_end=True)
-        passed = (picks for picks in sorted(runs, key=cost.get) if plain.judge([picks], budget)[0].passed)
-        found.append(cost.get(next(passed, None), np.inf))
-        rows.append([race.runs / full, len(good) / len(runs), *np.divide(found, best)])
-    share, feasible, ours, random, cheapest, stopping = np.transpose(rows)
+        assert searcher.best is None or searcher.best in case.good
+        # For comparison, the same early stopping with no optimiser, from the cheapest up.
+        plain.judge([max(runs, key=case.cost.get)], to_the_end=True)
+        first = next(picks for picks in sorted(runs, key=case.cost.get) if plain.judge([picks])[0].passed)
+        found = [case.cost.get(picks, np.inf) for picks in (searcher.best, first if plain.runs <= budget else None)]
+        rows.append([(race.runs + len(seeds)) / len(runs) / len(seeds), *np.divide(found, case.best)])
+    share, ours, cheapest_first = np.transpose(rows)
     print(
-        f"{len(runs)} designs x {len(seeds)} seeds, {len(rows)} cases, in which {np.median(feasible):.0%} of the "
-        f"designs pass (median)\n"
-        f"  within 5 %: {np.mean(ours <= NEAR):.1%}; the very cheapest: {np.mean(ours == 1):.1%}; "
-        f"none found: {np.mean(np.isinf(ours)):.1%}; worst found: {ours[np.isfinite(ours)].max() - 1:+.0%}\n"
+        f"{len(runs)} designs x {len(seeds)} seeds, {len(rows)} cases\n"
+        f"  within 5 %: {np.sum(ours <= NEAR)}; the very cheapest: {np.sum(ours == 1)}; worst: {ours.max() - 1:+.1%}\n"
         f"  share of all runs: mean {share.mean():.1%}, most {share.max():.1%}\n"
-        f"  within 5 % at random: {np.mean(random <= NEAR):.0%}; "
-        f"from the cheapest up: {np.mean(cheapest <= NEAR):.0%}; "
-        f"that with early stopping: {np.mean(stopping <= NEAR):.0%}"
+        f"  within 5 % from the cheapest up: {np.sum(cheapest_first <= NEAR)}",
+        flush=True,
     )
+
+
+def command_case(space, folder, runs, number):
+    """It writes in the sweep's folder, so a search run that is there already is counted but not done again."""
+    case, file, out = draw_case(runs, number), folder / f"plan-{number}.toml", folder / f"plan-{number}"
+    offers = zip(space.vary.items(), case.prices, strict=True)
+    choices = [{"key": f"nodes.0.{key}", "values": values, "prices": prices} for (key, values), prices in offers]
+    needs = case.needs.model_dump(exclude_none=True)
+    file.write_text(tomlkit.dumps({"scenario": "site.toml", "requirements": needs, "choices": choices}))
+    if not out.exists():
+        out.mkdir()
+        (out / "runs").symlink_to("../runs")
+    plan = ptz_twin("plan", file, "--out", out, "--overwrite")
+    searching, confirming = (sum(len(each["runs"]) for each in plan[stage]) for stage in ("searched", "confirmed"))
+    print(
+        f"case {number}, {needs}: the sweep's cheapest cost {sorted(map(case.cost.get, case.good))[:6]}\n"
+        f"  confirmed in turn: {[(each['price'], each['passed']) for each in plan['confirmed']]}\n"
+        f"  {searching} + {confirming} runs, {(searching + confirming) / len(runs) / space.seeds:.1%} of the sweep's"
+    )
+    if plan["winner"]:
+        events = ptz_twin("run", out / "site.toml")["events"]
+        caught = sum(event["alerted"] for event in events)
+        print(
+            f"  winner {plan['winner']['price'] / case.best - 1:+.1%}; its site file catches {caught} of {len(events)}"
+        )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--first-case", type=int, default=1000, help="The search was tuned on those below 1000.")
+    parser.add_argument("--first-case", type=int, default=1000)
     parser.add_argument("--cases", type=int, default=100)
+    parser.add_argument("--commands", type=int, default=3)
     asked = parser.parse_args()
-    for name in SPACES:
+    for name, space in SPACES.items():
+        runs = all_runs(space, asked.folder / name)
         print(name, end=": ")
-        measure(all_runs(name, asked.folder), range(asked.first_case, asked.first_case + asked.cases))
+        search_cases(runs, range(asked.first_case, asked.first_case + asked.cases))
+    for number in range(asked.first_case, asked.first_case + asked.commands):
+        command_case(space, asked.folder / name, runs, number)

@@ -11,8 +11,8 @@ from twin.planning import wording
 from twin.planning.results import SITE_FILE, Candidate, Plan
 from twin.sweeps.figures import Figures
 from twin.sweeps.intervals import Estimate
-from twin.sweeps.results import Sweep, figure_text
-from twin.wording import counted
+from twin.sweeps.results import Sweep, short_text
+from twin.wording import counted, spoken
 
 _MOST_ERRORS, _MOST_CANDIDATES = 5, 8
 
@@ -30,7 +30,7 @@ def show_sweep(sweep: Sweep, out: Path) -> None:
     table.padding, table.collapse_padding = (0, 0, 0, 1), False
     for number, (design, label) in enumerate(zip(sweep.designs, sweep.labels(), strict=True), 1):
         failed = Text(f"{len(design.failed)} failed" if design.failed else "", "red")
-        cause = Text(((design.figures and design.figures.commonest_miss) or "").replace("_", " "))
+        cause = Text(spoken((design.figures and design.figures.commonest_miss) or ""))
         name = Text("\n".join(label) or "as it is")
         table.add_row(
             "*" * design.outdone + str(number),
@@ -62,29 +62,22 @@ def show_plan(plan: Plan, out: Path) -> None:
     passed = sorted((c for c in plan.searched if c.passed and c.picks not in confirmed), key=lambda c: c.price)
     dearest = max((candidate.price for candidate in plan.confirmed), default=float("inf"))
     cheaper = sorted((c for c in plan.searched if not c.passed and c.price < dearest), key=lambda c: -c.price)
-    rows = [(candidate, "confirmed") for candidate in plan.confirmed]
-    rows += [(candidate, "searched") for candidate in (*passed[:2], *cheaper)][:_MOST_CANDIDATES]
-    for each, stage in sorted(rows, key=lambda row: -row[0].price):
+    rows = [(candidate, True) for candidate in plan.confirmed]
+    rows += [(candidate, False) for candidate in (*passed[:2], *cheaper)][:_MOST_CANDIDATES]
+    for each, is_confirmed in sorted(rows, key=lambda row: -row[0].price):
         table.add_row(
-            wording.price_text(each.price), wording.design_text(each), str(len(each.runs)), _fate(each, stage)
+            wording.price_text(each.price), wording.design_text(each), str(len(each.runs)), _fate(each, is_confirmed)
         )
     table.columns[1].overflow = "fold"
     console.print(table, "")
-    mode = "in fast mode" if plan.fast else "with the real networks where fast mode could not serve, or was off"
-    effort = f"Tried {len(plan.searched):,} of {plan.designs:,} designs in {plan.search_runs:,} runs, {mode}."
-    _close(plan.notes, effort, out)
+    _close(plan.notes, wording.effort_text(plan), out)
     if plan.winner:
         console.print(f"The site file is {out / SITE_FILE}", soft_wrap=True)
 
 
-def _fate(candidate: Candidate, stage: str) -> Text:
-    if candidate.error:
-        return Text("could not run", "red")
-    if candidate.passed:
-        return Text("confirmed", "green") if stage == "confirmed" else Text("passed the search")
-    lacking = [check.requirement.replace("_", " ") for check in candidate.checks if not check.met]
-    said = f"fails: {', '.join(lacking)}" if lacking else "not proven" if stage == "confirmed" else "undecided"
-    return Text(f"{said}, on fresh seeds", "red") if stage == "confirmed" else Text(said)
+def _fate(candidate: Candidate, confirmed: bool) -> Text:
+    colour = "red" if candidate.error or (confirmed and not candidate.passed) else "green" if confirmed else ""
+    return Text(wording.fate_text(candidate, confirmed), colour)
 
 
 def _cells(figures: Figures | None) -> list[Text]:
@@ -97,15 +90,8 @@ def _cells(figures: Figures | None) -> list[Text]:
 def _cell(found: Estimate | None, percent: bool = False) -> Text:
     if found is None:
         return Text("-")
-    value, low, high = (_short(number, percent) for number in (found.value, found.low, found.high))
+    value, low, high = (short_text(number, percent) for number in (found.value, found.low, found.high))
     return Text.assemble(value, "\n", (f"{low}-{high}", "dim"))
-
-
-def _short(number: float | None, percent: bool) -> str:
-    """Only all is 100 %, and only none is 0."""
-    if percent and number:
-        return "100" if number == 1 else str(min(max(round(100 * number), 1), 99))
-    return figure_text(float(f"{number:.2g}") if number and number < 100 else number)
 
 
 def _close(notes: Iterable[str], reading: str, out: Path) -> None:

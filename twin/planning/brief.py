@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import starmap
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -10,7 +11,7 @@ from pydantic import AfterValidator, Field, PrivateAttr, ValidationInfo, field_v
 from actors.settings import Name, Seconds, Settings, beside_site_file
 from twin.planning.results import Requirement
 from twin.scenario.scenario import Scenario
-from twin.sweeps.designs import MOST_RUNS, plain
+from twin.sweeps.designs import MOST_RUNS, plain, withheld
 from twin.sweeps.intervals import runs_to_show
 from twin.sweeps.results import as_text, short_names
 
@@ -80,11 +81,13 @@ class Choice(Settings):
 
     @property
     def offered(self) -> tuple[Option, ...]:
-        values = [plain(value) for value in self.values or ()]
-        return self.options or tuple(
-            Option.model_construct(name=as_text(value), price=price, set=_settable({self.key or "": value}))
-            for value, price in zip(values, self.prices or [0.0] * len(values), strict=True)
-        )
+        def option(index: int, value: Any) -> Option:
+            changes = _settable({self.key or "": value})
+            [shown] = withheld(changes).values()
+            name = as_text(shown) + f" {index + 1}" * (withheld(changes) != changes)
+            return Option.model_construct(name=name, price=self.prices[index] if self.prices else 0.0, set=changes)
+
+        return self.options or tuple(starmap(option, enumerate(self.values or ())))
 
     @model_validator(mode="after")
     def _one_form(self) -> Self:

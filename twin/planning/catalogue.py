@@ -98,6 +98,7 @@ class Catalogue:
             figures,
             [run for _, (run, _) in sorted(entrant.outcomes.items())],
             entrant.error,
+            entrant.decided,
         )
 
     def _checks(self, entrant: Entrant, figures: Figures) -> Iterator[Check]:

@@ -59,12 +59,10 @@ def plan(
         picks = planner.find()
         result = planner.result(picks)
     if folder:
-        with staged(folder, names, overwrite=overwrite) as stage:
+        with staged(folder, names, overwrite=overwrite, whole=True) as stage:
             (stage / FILE).write_text(as_json(result.summary()))
             spreadsheet.write(stage / TABLE, list(_rows(result)))
-            if picks is None:
-                (folder / SITE_FILE).unlink(missing_ok=True)  # an earlier winner's
-            else:
+            if picks is not None:
                 write_site(catalogue.scenario(picks), stage / SITE_FILE, folder, result.verdict)
     return result
 
@@ -84,7 +82,8 @@ class _Planner:
         self._final = Race(confirm, brief.requirements, fresh_seeds, _CONFIRMED_AT_ONCE)
         prices = [[option.price for option in options] for options in catalogue.menu.values()]
         self._searcher = Searcher(self._trial, prices, brief.search.seed, brief.search.at_once)
-        self._budget = brief.search.most_runs or usual_budget(self._searcher.prices.size, brief.search.seeds)
+        usual = usual_budget(self._searcher.prices.size, brief.search.seeds, brief.confirm.seeds)
+        self._budget = brief.search.most_runs or usual
 
     def find(self) -> Picks | None:
         """When the best fails its confirmation, the search goes on among the dearer ones."""
@@ -121,7 +120,7 @@ class _Planner:
             if not confirmed and brief.search.fast and self._catalogue.all_fast:
                 notes.append("That was judged in fast mode alone. If the nearest is close, try `search.fast = false`.")
         if untried:
-            notes.append(f"{untried:,} {'cheaper ' * bool(winner)}designs were not tried: raise `search.most_runs`.")
+            notes.append(f"{untried:,} {'cheaper ' * bool(winner)}designs are undecided: raise `search.most_runs`.")
         if not winner and len(confirmed) == brief.confirm.most_designs:
             notes.append("Dearer designs may pass: raise `confirm.most_designs`, or ask the search for more `seeds`.")
         if broken:

@@ -54,49 +54,69 @@ class Entrant:
 
 
 class Race:
-    """All designs meet the same `seeds`, those that have tripped most designs first. `runs` counts what was asked."""
+    """All designs meet the same `seeds`, those that have tripped most designs first. `history` lists what was run."""
 
     def __init__(self, perform: Perform, requirements: Requirements, seeds: Sequence[int], stride: int = 1) -> None:
-        self._perform, self._requirements, self.seeds, self._stride = perform, requirements, seeds, stride
+        self._perform, self.requirements, self.seeds, self._stride = perform, requirements, seeds, stride
         self.entrants: dict[Picks, Entrant] = {}
-        self.runs = 0
+        self.history: list[tuple[Picks, int]] = []
+        self._order = list(seeds)
         self._yardstick: dict[int, Tally] = {}
         self._tries: Counter[int] = Counter()
         self._faults: Counter[int] = Counter()
 
-    def judge(self, designs: Sequence[Picks], most_runs: float = math.inf, to_the_end: bool = False) -> list[Entrant]:
-        """When `runs` would pass `most_runs`, those later in the list wait, and may be left undecided."""
+    @property
+    def runs(self) -> int:
+        return len(self.history)
+
+    def judge(self, designs: Sequence[Picks], to_the_end: bool = False) -> list[Entrant]:
+        """Runs each until it is decided, or on every seed."""
         entrants = [self.entrants.setdefault(picks, Entrant(picks)) for picks in designs]
-        while running := [e for e in entrants if not e.error and self._left(e) and (to_the_end or not e.decided)]:
-            steps = [(e, len(self.seeds) if to_the_end else max(len(e.outcomes) // 3, self._stride)) for e in running]
-            orders = [(entrant.picks, seed) for entrant, step in steps for seed in self._left(entrant)[:step]]
-            if not (orders := orders[: int(min(most_runs - self.runs, len(orders)))] if self.runs < most_runs else []):
+        seeds_of = self.seeds_left if to_the_end else self.next_seeds
+        while running := [e.picks for e in entrants if not e.error and (to_the_end or not e.decided)]:
+            if not self.run([(picks, seed) for picks in running for seed in seeds_of(picks)]):
                 break
-            self.runs += len(orders)
-            for (picks, seed), outcome in zip(orders, self._perform(orders), strict=True):
-                self.entrants[picks].outcomes[seed] = outcome
-                self._learn(seed, outcome.tally)
-            for entrant in running:
-                self._decide(entrant)
         return entrants
+
+    def run(self, orders: Sequence[tuple[Picks, int]]) -> list[Entrant]:
+        """Each order is a design and a seed."""
+        entrants = {picks: self.entrants.setdefault(picks, Entrant(picks)) for picks, _ in orders}
+        self.history += orders
+        for (picks, seed), outcome in zip(orders, self._perform(orders), strict=True):
+            entrants[picks].outcomes[seed] = outcome
+            self._learn(seed, outcome.tally)
+        for entrant in entrants.values():
+            self._decide(entrant)
+        hardest = sorted(self.seeds, key=lambda seed: -(self._faults[seed] + 0.5) / (self._tries[seed] + 1))
+        self._order = list(dict.fromkeys([*self._extremes(), *hardest]))
+        return list(entrants.values())
+
+    def seeds_left(self, picks: Picks) -> list[int]:
+        done = self.entrants[picks].outcomes if picks in self.entrants else {}
+        return [seed for seed in self._order if seed not in done]
+
+    def next_seeds(self, picks: Picks) -> list[int]:
+        """The longer that a design has lasted, the more it gets at a time."""
+        left = self.seeds_left(picks)
+        return left[: max((len(self.seeds) - len(left)) // 3, self._stride)]
 
     def shortfalls(self, entrant: Entrant) -> dict[Requirement, float]:
         """By its runs so far."""
-        tallies, within_s = list(entrant.tallies.values()), self._requirements.within
+        tallies, within_s = list(entrant.tallies.values()), self.requirements.within
         return {
             name: 1.0 if entrant.error or not tallies else shortfall(name, needed, measured(tallies, name, within_s))
-            for name, needed in self._requirements.needs.items()
+            for name, needed in self.requirements.needs.items()
         }
 
     def _learn(self, seed: int, tally: Tally | None) -> None:
         if tally:
-            needs = self._requirements.needs
+            needs = self.requirements.needs
             self._tries[seed] += 1
-            self._faults[seed] += ("caught" in needs) * (tally.events - tally.caught(self._requirements.within))
+            self._faults[seed] += ("caught" in needs) * (tally.events - tally.caught(self.requirements.within))
             self._faults[seed] += ("false_alerts_per_day" in needs) * tally.false_alerts
 
     def _decide(self, entrant: Entrant) -> None:
-        if entrant.error or self._left(entrant):
+        if entrant.error or self.seeds_left(entrant.picks):
             entrant.decided = bool(entrant.error) or self._is_hopeless(entrant)
         else:
             entrant.decided, entrant.passed = True, not any(self.shortfalls(entrant).values())
@@ -104,13 +124,9 @@ class Race:
 
     def _extremes(self) -> list[int]:
         """The seeds on which the first design to finish used most power and least: by night and by day, say."""
-        if "days_without_sun" not in self._requirements.needs or not self._yardstick:
+        if "days_without_sun" not in self.requirements.needs or not self._yardstick:
             return []
         return [pick(self.seeds, key=lambda seed: self._yardstick[seed].wh_per_day) for pick in (max, min)]
-
-    def _left(self, entrant: Entrant) -> list[int]:
-        hardest = sorted(self.seeds, key=lambda seed: -(self._faults[seed] + 0.5) / (self._tries[seed] + 1))
-        return [seed for seed in dict.fromkeys([*self._extremes(), *hardest]) if seed not in entrant.outcomes]
 
     def _is_hopeless(self, entrant: Entrant) -> bool:
         """Even if the rest of its runs miss nothing, raise no false alert, and drain as little as may be expected."""
@@ -118,10 +134,10 @@ class Race:
             return False
         fullest = max(tallies.values(), key=lambda tally: tally.events)
         best = list(tallies.values())
-        for seed in self._left(entrant):
+        for seed in self.seeds_left(entrant.picks):
             like = self._yardstick.get(seed, fullest)
             best.append(Tally(like.days, (0.0,) * like.events, (), 0, 0, 0, self._most_days(tallies, seed)))
-        needs, within_s = self._requirements.needs, self._requirements.within
+        needs, within_s = self.requirements.needs, self.requirements.within
         judged = [name for name in needs if name != "caught" or fullest.events]
         return any(shortfall(name, needs[name], measured(best, name, within_s)) for name in judged)
 

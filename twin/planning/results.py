@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 
 from twin.sweeps.figures import Figures, Run
 from twin.sweeps.intervals import Estimate
-from twin.sweeps.results import read_saved
+from twin.sweeps.results import read_from
 
 FORMAT = 1
 FILE, SITE_FILE = "plan.json", "site.toml"
@@ -33,7 +33,7 @@ class Candidate:
     """A design as one stage judged it. `picks` has the name of the option taken for each choice.
 
     Its runs stop as soon as it cannot pass, so the figures of one that has not `passed` are rough, and err low.
-    `error` says why it could not be built or run.
+    One that is not `decided` was set aside for better bets. `error` says why it could not be built or run.
     """
 
     picks: dict[str, str]
@@ -44,6 +44,7 @@ class Candidate:
     figures: Figures | None
     runs: list[Run]
     error: str | None = None
+    decided: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class Plan:
     """`searched` is in the order of trying. `confirmed` were run on fresh seeds with the real networks, cheapest
     first, up to the `winner`. With no winner, `binding` names the requirements in the way, and `nearest` came closest.
 
-    `designs` counts the whole space, and `cheaper_untried` those that might still beat the winner.
+    `designs` counts the whole space, and `cheaper_untried` the undecided ones that might still beat the winner.
     `verdict` and `notes` are sentences to show.
     """
 
@@ -75,6 +76,10 @@ class Plan:
     def search_runs(self) -> int:
         return sum(len(candidate.runs) for candidate in self.searched)
 
+    @property
+    def confirm_runs(self) -> int:
+        return sum(len(candidate.runs) for candidate in self.confirmed)
+
     def summary(self) -> dict[str, Any]:
         """What `plan --json` prints and plan.json holds."""
         return {"format": FORMAT, **asdict(self)}
@@ -82,4 +87,4 @@ class Plan:
 
 def read_plan(folder: str | Path) -> Plan:
     """From a plan's folder, or its plan.json."""
-    return read_saved(Path(folder), FILE, FORMAT, Plan)
+    return read_from(Path(folder), FILE, FORMAT, Plan)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from actors.extras import needing
+from actors.settings import has_url
 from twin.field.packing import plain_tree
 from twin.scenario.scenario import FORMAT, Scenario
+from twin.secrecy import without_secrets
 from twin.sweeps.wrapping import wrapped
 
 with needing("plan"):
@@ -15,7 +17,7 @@ with needing("plan"):
 
 
 def write_site(scenario: Scenario, path: Path, home: Path, heading: str) -> None:
-    """Its paths start at `home`, the folder where it will lie. One that names devices is for its owner's eyes only."""
+    """Its paths start at `home`, where it will lie. One that names devices or passwords is private."""
 
     def from_home(file: str) -> str:
         real, start = Path(file).parent.resolve() / Path(file).name, home.resolve()
@@ -23,7 +25,7 @@ def write_site(scenario: Scenario, path: Path, home: Path, heading: str) -> None
 
     tree = replace(wrapped(scenario), tree=plain_tree(scenario)).moved(from_home, options_too=False).tree
     text = tomlkit.dumps(_without_none({"format": FORMAT, "name": scenario.name} | tree))
-    path.touch(0o600 if "://" in text else 0o666)
+    path.touch(0o600 if has_url(text) or without_secrets(tree) != tree else 0o666)
     path.write_text(f"# {''.join(filter(str.isprintable, heading))}\n{text}", encoding="utf-8")
 
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from twin.planning.brief import Requirements
-from twin.planning.results import Candidate, Check, Requirement
+from twin.planning.results import Candidate, Check, Plan, Requirement
 from twin.sweeps.intervals import runs_to_show
 from twin.sweeps.results import figure_text
+from twin.wording import spoken
 
 _UNITS = {"caught": "% caught", "false_alerts_per_day": "false alerts a day", "days_without_sun": "days without sun"}
 
@@ -43,6 +44,25 @@ def check_text(check: Check) -> str:
     return f"{amount(check, found.value)} {_UNITS[name]} ({spread}); needed {bound} {amount(check, check.needed)}"
 
 
+def fate_text(candidate: Candidate, confirmed: bool) -> str:
+    """`confirmed` is whether it is one of those run on fresh seeds."""
+    if candidate.error:
+        return "could not run"
+    if candidate.passed:
+        return "confirmed" if confirmed else "passed the search"
+    lacking = ", ".join(spoken(check.requirement) for check in candidate.checks if not check.met)
+    if not candidate.decided:
+        return f"set aside: short on {lacking}" if lacking else "set aside"
+    said = f"fails: {lacking}" if lacking else "not proven" if confirmed else "fails"
+    return f"{said}, on fresh seeds" if confirmed else said
+
+
+def effort_text(plan: Plan) -> str:
+    mode = "in fast mode" if plan.fast else "with the real networks where fast mode could not serve, or was off"
+    tried = f"Tried {len(plan.searched):,} of {plan.designs:,} designs in {plan.search_runs:,} runs, {mode}."
+    return tried + f" Confirming took {plan.confirm_runs:,} more." * bool(plan.confirmed)
+
+
 def success(winner: Candidate, cheaper_unjudged: bool) -> str:
     which = "The cheapest design found" if cheaper_unjudged else "The cheapest design"
     return f"{which} that meets the requirements costs {price_text(winner.price)}: {design_text(winner)}."
@@ -60,7 +80,7 @@ def failure(nearest: Candidate | None, binding: Sequence[Requirement], alone: bo
     lacks = "; ".join(check_text(check) for check in nearest.checks if check.requirement in binding)
     said += f" The nearest ({design_text(nearest)}) has {lacks}."
     if "caught" in binding and (cause := nearest.figures.commonest_miss):
-        said += f" Its commonest miss is: {cause.replace('_', ' ')}."
+        said += f" Its commonest miss is: {spoken(cause)}."
     return said
 
 

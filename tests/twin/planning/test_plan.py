@@ -8,6 +8,7 @@ from typer.testing import CliRunner
 
 from tui.cli import app
 from twin import Brief, InputError, Scenario, load, plan, read_plan
+from twin.planning.brief import Choice
 from twin.planning.results import Check
 from twin.planning.wording import check_text
 from twin.scenario.mistakes import read_toml
@@ -183,6 +184,9 @@ def test_days_without_sun_are_refused_where_nothing_has_a_battery(runs):
         ("caught = 1", "caught = 0.02, proven = true", "in `confirm.set`"),
         ('caught = 1, within = "5s", days_without_sun = 2', "false_alerts_per_day = 1, proven = true", "3.7 days"),
         ("[10, 40, 70]", "[10, 40]", "as many `prices`"),
+        ("[10, 40, 70]", "[10, 40, nan]", "prices.*finite"),
+        ("[50, 500, 900]", "[50, 500, inf]", "finite"),
+        ("days_without_sun = 2", "days_without_sun = inf", "days_without_sun.*finite"),
         ("[50, 500, 900]", "[50, 500, -9]", "with wh = -9"),
         ('"board.toml"', '"absent.toml"', "with kit = own board"),
         ('"nodes.gate.board"', "nodes.gate.board", "in quotes"),
@@ -197,6 +201,17 @@ def test_a_bad_plan_file_is_refused_before_any_run(brief, runs, old, new, said):
     with pytest.raises(InputError, match=said):
         plan(brief)
     assert not runs
+
+
+def test_a_huge_space_is_refused_at_once():
+    choices = [{"key": f"key{n}", "values": list(range(100))} for n in range(5)]
+    with pytest.raises(ValueError, match="10,000,000,000 designs"):
+        plan({"scenario": "courtyard", "requirements": {"caught": 1}, "choices": choices})
+
+
+def test_options_that_hold_passwords_are_named_by_number():
+    choice = Choice(key="nodes.0.patrol.options.server", values=["x://me:hunter2@a", "x://me:hunter2@b", "none"])
+    assert [option.name for option in choice.offered] == ["(hidden) 1", "(hidden) 2", "none"]
 
 
 def test_the_manuals_plan_file_loads(tmp_path):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from twin.planning.brief import Requirements
+from twin.planning.odds import Odds
 from twin.planning.race import Race
 from twin.planning.search import Searcher
 from twin.sweeps.figures import Run, Tally
@@ -59,3 +60,21 @@ def test_a_design_with_a_failed_run_does_not_pass():
     race = Race(lambda orders: [Outcome(Run(seed, error="crash"), None) for _, seed in orders], NEEDS, SEEDS)
     [entrant] = race.judge([(3, 2, 3, 0, 0)])
     assert (entrant.passed, entrant.error, race.runs) == (False, "crash", 1)
+
+
+def test_the_runs_of_other_designs_tell_which_of_the_untried_will_pass():
+    designs = list(itertools.product(*(range(len(options)) for options in PRICES)))
+    race, order = Race(perform, NEEDS, SEEDS), np.random.default_rng(0).permutation(len(designs))
+    race.judge([designs[n] for n in order[:60]])
+    untried = [designs[n] for n in order[60:]]
+    chances, good = Odds(race, PRICES).of(untried), np.array(list(map(is_good, untried)))
+    assert np.mean(chances[good, None] > chances[~good]) > 0.9
+
+
+def test_given_runs_enough_every_cheaper_design_is_decided_though_one_option_always_crashes():
+    def crashing(orders):
+        return [Outcome(Run(s, error="crash"), None) if p[0] == 3 else perform([(p, s)])[0] for p, s in orders]
+
+    searcher = Searcher(Race(crashing, NEEDS, SEEDS), PRICES[:3], 0, at_once=4)
+    searcher.search(48 * len(SEEDS))
+    assert searcher.best == (1, 2, 2) and not searcher.open.any()
