@@ -48,7 +48,7 @@ def run_gateway(folder: GatewayFolder, record_mb: float | None = LIMIT_MB) -> No
         outlets = stack.enter_context(closing(hardware("publisher")(store, kinds, tell, note, mqtt, services)))
         hatch.behind = outlets.behind
         radio = stack.enter_context(closing(open_radio(given.radio, tuning, tell)))
-        observers: list[Observer] = [Journal(), hatch]
+        observers: list[Observer] = [Journal(), hatch, outlets.observe]
         station = Station("gateway", clock, Devices(radio=radio, store=outlets), observers)
         if record_mb is not None:
             recorder = Recorder(folder.store_path.parent / FOLDER, scenario, "gateway", limit_mb=record_mb)
