@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import webencodings
+
 from actors.errors import InputError
 
 LARGEST_MB = 20  # twice a site file that scripts 100,000 people
@@ -14,7 +16,7 @@ def read_text(path: Path, largest_mb: int = LARGEST_MB, errors: str = "strict") 
             content = file.read(largest_mb * 10**6 + 1)  # a pipe has no size to ask for
         if len(content) > largest_mb * 10**6:
             raise InputError(f"{path} is larger than {largest_mb} MB: check that it is the right file, or split it")
-        text: str = content.decode("utf-8-sig", errors)
+        text: str = webencodings.decode(content, "utf-8", errors)[0]
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}): check the path") from None
     except UnicodeDecodeError as error:

@@ -9,7 +9,7 @@ from actors.errors import InputError
 
 
 def finite(option: CallbackParam, value: float | None) -> float | None:
-    """The callback of an option that takes a fraction, since NaN passes its `min` and `max`."""
+    """The callback of an option that takes a fraction."""
     if value is not None and not math.isfinite(value):
         raise InputError(f"{option.opts[0]} {value}: give a finite number")
     return value

@@ -1,23 +1,16 @@
-"""The settings of the radios, the gateway and the air between them."""
+"""The settings of a radio."""
 
 import math
-from collections.abc import Mapping
-from functools import lru_cache
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from actors.link.lora import REGIONS, Band, Modulation, RegionName
 from actors.link.modules import MODULES, ModuleName
-from actors.link.news import Mode
 from actors.link.packet import LONGEST_BYTES
-from actors.settings import ExistingFile, Mount, Name, Seconds, Settings, file_stamp, listed
-from twin.network.survey import EXPONENTS, Survey, fit_path_loss
-from twin.scenario.devices import GatewayDevices
+from actors.settings import Name, Seconds, Settings
 
-_USUAL_DBM = 14
-_LIGHT_M_S = 299_792_458
+USUAL_DBM = 14
 
 
 class Tuning(Settings):
@@ -109,7 +102,7 @@ class Radio(Tuning):
     def output_dbm(self) -> int:
         """What the module is set to: its highest level that radiates no more than is asked."""
         levels, gain_db = MODULES[self.module].levels_dbm, self.antenna_gain_db
-        asked_dbm = min(_USUAL_DBM, REGIONS[self.region].power_dbm) if self.power_dbm is None else self.power_dbm
+        asked_dbm = min(USUAL_DBM, REGIONS[self.region].power_dbm) if self.power_dbm is None else self.power_dbm
         if asked_dbm < levels[0] + gain_db or (self.power_dbm is not None and asked_dbm > levels[-1] + gain_db):
             raise ValueError(
                 f"with this antenna, {self.module} radiates {levels[0] + gain_db:g} to {levels[-1] + gain_db:g} dBm, "
@@ -137,84 +130,3 @@ class Radio(Tuning):
             )
         _ = self.output_dbm
         return self
-
-
-class GatewayOrder(Settings):
-    """Given to the gateway `at` a time in the run, for the named `nodes` or for all."""
-
-    at: Seconds = 0
-    do: Mode
-    duration: Annotated[Seconds, Field(gt=0)] | None = None
-    nodes: Annotated[tuple[Name, ...], Field(max_length=1000), BeforeValidator(listed)] = ()
-
-    @model_validator(mode="after")
-    def _only_a_snooze_ends(self) -> Self:
-        if (self.do == "snooze") != (self.duration is not None):
-            raise ValueError('"snooze" needs a `duration`, and "arm" and "disarm" take none')
-        return self
-
-
-class Gateway(Settings):
-    """With a `radio` it is one module, and hears one modulation. Without, it is a concentrator, and hears them all."""
-
-    at: Mount = (100, 0, 10)
-    radio: Radio | None = None
-    devices: GatewayDevices = GatewayDevices()
-    orders: Annotated[tuple[GatewayOrder, ...], Field(max_length=10_000)] = ()
-
-    def require_serving(self, radios: Mapping[str, Radio]) -> None:
-        """`radios` are the nodes', by name."""
-        if unknown := [name for order in self.orders for name in order.nodes if name not in radios]:
-            raise ValueError(f'`gateway.orders` names "{unknown[0]}", which is no node: correct it')
-        for name, radio in radios.items():
-            if self.radio and _language(radio) != _language(self.radio):
-                raise ValueError(
-                    f'the gateway\'s one module ({_language(self.radio)}) cannot hear node "{name}" '
-                    f"({_language(radio)}): give both the same `radio`"
-                )
-            if self.radio and radio.coding_rate != self.radio.coding_rate:
-                raise ValueError(f'the gateway must answer node "{name}" as it speaks: give both one `coding_rate`')
-
-
-def _language(radio: Radio) -> str:
-    """Bare chips and the RN2483 put the same bytes on the air. Every other module frames them in its own way."""
-    framing = f"{radio.module} framing" if MODULES[radio.module].framing_bytes else "no framing"
-    return f"{radio.region}, {radio.channel_hz} Hz, SF{radio.sf}, {radio.bandwidth_khz} kHz, {framing}"
-
-
-class Channel(Settings):
-    """Path loss is that of free space over the first metre, plus `extra_loss_db`, then falls by `exponent`.
-
-    `shadowing_db` is drawn once for each pair of radios, and `fading_db` for each packet: both are standard deviations.
-    `measurements`, taken from a sender of `measured_power_dbm`, replace the first three.
-    """
-
-    exponent: float = Field(3, ge=EXPONENTS[0], le=EXPONENTS[1])
-    extra_loss_db: float = Field(10, ge=-30, le=200)
-    shadowing_db: float = Field(4.8, ge=0, le=30)  # the spread of 17,479 rural readings by Université Gaston Berger
-    fading_db: float = Field(0, ge=0, le=30)
-    interference: Literal["goursaud", "croce"] = "goursaud"
-    measurements: ExistingFile | None = None
-    measured_power_dbm: float = Field(_USUAL_DBM, ge=-20, le=40)
-
-    def path_loss(self, frequency_hz: float) -> tuple[float, float, float]:
-        """The loss over the first metre in dB, the exponent, and the shadowing in dB."""
-        if self.measurements is None:
-            free_space_db = 20 * math.log10(4 * math.pi * frequency_hz / _LIGHT_M_S)
-            return free_space_db + self.extra_loss_db, self.exponent, self.shadowing_db
-        survey = _survey(self.measurements, file_stamp(self.measurements))
-        return self.measured_power_dbm - survey.rssi_at_1m_dbm, survey.exponent, survey.spread_db
-
-    @model_validator(mode="after")
-    def _measured_or_given(self) -> Self:
-        if self.measurements:
-            for key in ("exponent", "extra_loss_db", "shadowing_db"):
-                if getattr(self, key) != type(self).model_fields[key].default:
-                    raise ValueError(f"`{key}` is fitted from `measurements`: remove one of the two")
-            _survey(self.measurements, file_stamp(self.measurements))
-        return self
-
-
-@lru_cache(4)
-def _survey(path: Path, stamp: object) -> Survey:
-    return fit_path_loss(path)

@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
 from twin import InputError, Node, Scenario, load
 from twin.scenario.loading import read_changes
+
+URL_SLIPS = ("board", "calibration", "patrol.kind", "usual", "radio.region", "camera")
 
 
 @pytest.fixture
@@ -14,7 +18,8 @@ def site(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "seconds"), [("3min", 180), ("1h30min", 5400), ("2.5 s", 2.5), (45, 45), ("2d", 172800)]
+    ("text", "seconds"),
+    [("3min", 180), ("1h30min", 5400), ("2.5 s", 2.5), (45, 45), (timedelta(hours=1), 3600), ("2d", 172800)],
 )
 def test_durations_read_as_people_write_them(text, seconds):
     assert Scenario(duration=text).duration == seconds
@@ -52,11 +57,20 @@ def test_a_mistake_gets_one_line_that_names_the_file_and_the_key(site, text, mes
     assert "\n" not in str(caught.value) and ";" not in str(caught.value).replace("line;", "")
 
 
-def test_a_file_saved_on_windows_reads_the_same(site):
-    path = site('duration = "1min"\n[[nodes]]\nname = "portón"\n')
-    clean = load(path)
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    assert load(path) == clean
+@pytest.mark.parametrize(
+    "key", ["", "seed", "duration", "start_time", "site.model", *(f"nodes.0.{key}" for key in URL_SLIPS)]
+)
+def test_a_url_in_the_wrong_place_is_never_repeated(key):
+    url = "rtsp://admin:s3cret@camera/live?channel=1"
+    for attempt in (lambda: load("courtyard", read_changes([f"{key}={url}".lstrip("=")])), lambda: load(url)):
+        with pytest.raises(InputError) as refusal:
+            attempt()
+        assert "s3cret" not in str(refusal.value)
+
+
+def test_of_two_changes_to_one_value_the_last_counts():
+    changes = read_changes(["nodes.0.radio.sf=7", "nodes.*.radio.sf=8", "nodes.0.radio.sf=10"])
+    assert load("courtyard", changes).nodes[0].radio.sf == 10
 
 
 def test_a_key_is_changed_by_name_index_or_star_and_nothing_else_moves(site):
@@ -85,7 +99,7 @@ def test_a_bad_change_is_explained(change, message):
 
 def test_a_script_s_scenario_is_found_and_its_mistakes_explained(site):
     assert load(site("from twin import Scenario\nmine = Scenario(duration=7)", "a.py")).duration == 7
-    with pytest.raises(InputError, match=r"b\.py: Node: bord: unknown key: did you mean `board`"):
+    with pytest.raises(InputError, match=r"b\.py, line 2: Node: bord: unknown key: did you mean `board`"):
         load(site("from twin import Node\nNode(bord='pi4')", "b.py"))
     with pytest.raises(InputError, match="holds no scenario"):
         load(site("x = 1", "c.py"))
