@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from actors.arrays import Boxes, Image
-from actors.vision.layouts import Builtin, Layout, recognise
+from actors.vision.layouts import Layout, recognise
 from actors.vision.model_file import BUILTIN, Graph, find_model
 
 # Chosen on held-out training pictures, where voting adds two points of AP at IoU 0.75.
@@ -51,7 +51,7 @@ class OnnxDetector:
             return np.zeros((0, 5), np.float32)
         candidates = self._layout.candidates(image, scale)
         kept = suppress(candidates, self._nms_overlap)
-        return vote(kept, candidates) if isinstance(self._layout, Builtin) else kept  # others run as published
+        return vote(kept, candidates) if self.family == "builtin" else kept  # others run as published
 
 
 def suppress(boxes: Boxes, most_overlap: float) -> Boxes:

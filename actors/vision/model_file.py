@@ -1,5 +1,6 @@
 """Finds an ONNX file by name, path or hub name, and opens it."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ import onnxruntime
 from numpy.typing import NDArray
 
 from actors.errors import InputError
+from actors.settings import has_url
 
 BUILTIN = "builtin"
 BUILTIN_FOLDER = Path(__file__).parent.parent / "models"
@@ -62,14 +64,14 @@ def find_model(model: str, builtin_file: str = "", usual: str = BUILTIN) -> Path
     `usual` is the word for the usual model, which the message about a missing file offers.
     """
     path = BUILTIN_FOLDER / builtin_file if model == BUILTIN else Path(model).expanduser()
-    if path.is_file():
+    if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises for a very long name)
         return path
     name = HUB_NAME.fullmatch(model)
-    if name and not name["repository"].endswith(MODEL_SUFFIXES) and not Path(path.parts[0]).is_dir():
+    if name and not name["repository"].endswith(MODEL_SUFFIXES) and not os.path.isdir(path.parts[0]):  # noqa: PTH112
         return _download(model, name["repository"], name["file"])
     raise InputError(
-        f'{path}: no such file. Give "{usual}", the path of an ONNX file, or a name on huggingface.co '
-        'such as "owner/repo" or "owner/repo/file.onnx".'
+        f'{"a URL" if has_url(model) else path}: no such file. Give "{usual}", the path of an ONNX file, '
+        'or a name on huggingface.co such as "owner/repo" or "owner/repo/file.onnx".'
     )
 
 

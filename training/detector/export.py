@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from torch import Tensor, nn
 
 from actors.vision.detector import load_detector
-from actors.vision.layouts import BUILTIN_STRIDES, builtin_input
+from actors.vision.layouts.builtin import BUILTIN_STRIDES, builtin_input
 from training.detector import held_out
 from training.detector.held_out import THRESHOLD
 from training.detector.mosaics import SIDE_PX, Mosaics

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from actors.actor import Message
-from actors.errors import InputError
 from actors.messages import Vitals
 from actors.ports import Done, Reply
 from twin.devices.cores import Cores, Stage
 from twin.devices.heat import clock_share
 from twin.devices.meter import AIR_STEP_S, Draw, Meter
-from twin.devices.profile import Figure, Origin, Profile
+from twin.devices.profile import Origin, Profile
+from twin.devices.workload import Workload
 from twin.runtime.clock import Clock
 
 _GOVERNOR_S = 0.5  # how often the clock of a working chip is set anew; an eighth of the quickest lag
@@ -67,13 +67,13 @@ class SimulatedBoard:
         self._meter = Meter(profile, profile.cooled_by(cooling), air_c, clock.now_s)
         self._jobs: list[_Job] = []
         self._on, self._planned_s, self._plan_number = True, clock.now_s, 0
-        self._most: dict[str, float] = {}
-        self.worked: dict[str, float] = {}
+        self._workload = Workload(profile)
+        self.worked = self._workload.totals
         """How much of each kind of work the jobs have brought."""
         self._carried: Draw | None = None
         stream = {"decode_mpx": stream_mpx_s} if stream_mpx_s else {}
         self._cores = Cores(profile, threads, stream)
-        self._note(stream)
+        self._workload.add(stream)
         self._plan()
 
     def run(self, task: Callable[[], Done], reply: Reply) -> None:
@@ -88,7 +88,7 @@ class SimulatedBoard:
         if self._carried:
             self._clock.after(0, reply, result)
             return
-        self._note(work)
+        self._workload.add(work)
         stages = self._cores.stages(work)
         if self._stepped or not stages:
             self._clock.after(0, reply, result)
@@ -123,15 +123,13 @@ class SimulatedBoard:
         """When it last worked."""
         return clock_share(self.profile, self._meter.heat.chip_c) < 1
 
-    @property
-    def memory_mb(self) -> float:
-        works = ((self.profile.work(kind), amount) for kind, amount in self._most.items())
-        return self.profile.system_mb.value + sum(work.memory_mb + work.memory_mb_each * most for work, most in works)
-
     def vitals(self) -> Vitals:
-        chip_c = self._read(self._clock.now_s).heat.chip_c
-        share = clock_share(self.profile, chip_c)
-        return Vitals(temperature_c=chip_c, clock_mhz=share * self.profile.clock_mhz, throttled=share < 1)
+        return self._read(self._clock.now_s).heat.vitals(self.profile)
+
+    def glance(self) -> tuple[Vitals, float]:
+        """Its vitals, and how long it has had a job in hand. Unlike a reading, it never brings a halt to light."""
+        meter = self._meter.ahead(self._clock.now_s)
+        return meter.heat.vitals(self.profile), meter.busy_s
 
     def energy_j(self, until_s: float) -> float:
         """Since the start. `until_s` is now, or the end of the run."""
@@ -139,7 +137,7 @@ class SimulatedBoard:
 
     def report(self, until_s: float) -> BoardReport:
         meter, profile = self._read(until_s), self.profile
-        used: dict[str, Figure] = {kind: profile.work(kind) for kind in sorted(self._most)}
+        used = self._workload.prices()
         used |= {key: getattr(profile, key) for key in ("idle_w", "one_core_w", "busy_w", "system_mb")}
         used |= {"halt_c": profile.halt_c} if meter.halts else {}
         return BoardReport(
@@ -150,25 +148,11 @@ class SimulatedBoard:
             peak_c=meter.peak_c,
             throttled_s=meter.throttled_s,
             halts=meter.halts,
-            memory_mb=self.memory_mb,
+            memory_mb=self._workload.memory_mb,
             memory_limit_mb=profile.memory_mb,
             figures={key: (figure.value, figure.origin, figure.range) for key, figure in used.items()},
             cooling_origin=meter.heat.cooling.origin,
         )
-
-    def _note(self, work: Mapping[str, float]) -> None:
-        for kind, amount in work.items():
-            self.worked[kind] = self.worked.get(kind, 0.0) + amount
-            if amount > self._most.get(kind, 0):
-                self._reserve(kind, amount)
-
-    def _reserve(self, kind: str, amount: float) -> None:
-        self._most[kind] = amount
-        if self.memory_mb > self.profile.memory_mb:
-            raise InputError(
-                f"{self.profile.name} has {self.profile.memory_mb:.0f} MB of memory, and with {kind} this node needs "
-                f"{self.memory_mb:.0f}: use a smaller picture or network, or a `board` with more memory_mb"
-            )
 
     def _read(self, until_s: float) -> Meter:
         """Only whole steps are kept, so that a run comes out the same however often it is read."""

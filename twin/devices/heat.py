@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from actors.messages import Vitals
 from twin.devices.profile import Cooling, Profile
 
 
@@ -21,6 +22,10 @@ class Heat:
     @property
     def chip_c(self) -> float:
         return self.board_c + self.rise_c
+
+    def vitals(self, profile: Profile) -> Vitals:
+        share = clock_share(profile, self.chip_c)
+        return Vitals(temperature_c=self.chip_c, clock_mhz=share * profile.clock_mhz, throttled=share < 1)
 
     def advance(self, seconds: float, power_w: float, air_c: float) -> None:
         """Exact for any length of time in which power and air stay the same."""

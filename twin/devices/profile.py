@@ -1,6 +1,7 @@
 """A board's profile: what work costs on it, how it draws power and sheds heat, and where each figure comes from."""
 
 import json
+import os
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache
@@ -10,7 +11,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from actors.errors import InputError
-from actors.settings import Name, Settings
+from actors.settings import Name, Settings, keyword, quoted
 from twin.scenario.mistakes import read_toml
 
 _FOLDER = Path(__file__).parent / "boards"
@@ -179,10 +180,10 @@ def _toml(value: Any) -> str:
 
 def load_profile(board: str) -> Profile:
     """By built-in name or by path."""
-    if board in BUILT_IN_BOARDS:
-        return _built_in(board)
-    if not Path(board).is_file():
-        raise InputError(f'"{board}" is no board: use {", ".join(BUILT_IN_BOARDS)} or the path of a profile')
+    if (name := keyword(board, BUILT_IN_BOARDS)) in BUILT_IN_BOARDS:
+        return _built_in(name)
+    if not os.path.isfile(board):  # noqa: PTH113 (Path.is_file raises for a very long name)
+        raise InputError(f"{quoted(board)} is no board: use {', '.join(BUILT_IN_BOARDS)} or the path of a profile")
     return read_toml(Path(board), Profile)
 
 

@@ -12,10 +12,12 @@ from actors.link.lora import Modulation
 from actors.link.modules import MODULES, Module
 from actors.messages import Received, Transmitted
 from actors.ports import Reply
+from twin.devices.propagation import Propagation
 from twin.network.interference import needed_db, share_a_channel, spare_preamble_s
 from twin.runtime.clock import Clock
-from twin.scenario.radio import Channel, Gateway, Radio
-from twin.streams import stream
+from twin.scenario.channel import Channel
+from twin.scenario.gateway import Gateway
+from twin.scenario.radio import Radio
 
 _VOLTS = 3.3
 # Output in dBm, and current in mA. The SX1272's is LoRaSim's table; the SX1262's is an estimate.
@@ -43,12 +45,11 @@ class Air:
     """A packet arrives if it is above the noise, survives each other on its channel, and the hearer is not sending."""
 
     def __init__(self, clock: Clock, channel: Channel, frequency_hz: float, seed: int = 0) -> None:
-        self.clock, self._channel, self._seed = clock, channel, seed
-        self._first_metre_db, self._exponent, self._shadowing_db = channel.path_loss(frequency_hz)
+        self.clock, self._interference = clock, channel.interference
+        self._propagation = Propagation(channel, frequency_hz, seed)
+        self.rssi_dbm = self._propagation.rssi_dbm
         self._count = 0
         self._by_prefix: dict[bytes, list[SimulatedRadio]] = {b"": []}
-        self._loss_db: dict[tuple[SimulatedRadio, SimulatedRadio], float] = {}
-        self._fading: dict[tuple[SimulatedRadio, SimulatedRadio], np.random.Generator] = {}
         self._on_air: list[_Transmission] = []
         self._jammed = False
 
@@ -88,16 +89,6 @@ class Air:
         for sent in self._on_air:
             sent.spoilt |= on
 
-    def rssi_dbm(self, sender: "SimulatedRadio", hearer: "SimulatedRadio") -> float:
-        """With this pair's shadowing, which is the same both ways, and without fading."""
-        if (loss_db := self._loss_db.get((sender, hearer))) is None:
-            loss_db = self._first_metre_db + 10 * self._exponent * math.log10(max(math.dist(sender.at, hearer.at), 1))
-            if self._shadowing_db:
-                pair = sorted((sender.name, hearer.name))
-                loss_db += stream(self._seed, "shadowing", *pair).normal(0, self._shadowing_db)
-            self._loss_db[sender, hearer] = self._loss_db[hearer, sender] = loss_db
-        return sender.power_dbm - loss_db + hearer.gain_db
-
     def margin_db(self, node: "SimulatedRadio", gateway: "SimulatedRadio") -> float:
         """Above the sensitivity, in the weaker direction: a node sends no alert until it has heard its gateway."""
         assert node.modulation
@@ -131,11 +122,7 @@ class Air:
 
     def _faded_dbm(self, sent: _Transmission, hearer: "SimulatedRadio") -> float:
         if hearer not in sent.rssi_dbm:
-            sent.rssi_dbm[hearer] = self.rssi_dbm(sent.sender, hearer)
-            if self._channel.fading_db:
-                if (pair := (sent.sender, hearer)) not in self._fading:
-                    self._fading[pair] = stream(self._seed, "fading", sent.sender.name, hearer.name)
-                sent.rssi_dbm[hearer] += self._fading[pair].normal(0, self._channel.fading_db)
+            sent.rssi_dbm[hearer] = self._propagation.faded_dbm(sent.sender, hearer)
         return sent.rssi_dbm[hearer]
 
     def _hears(self, radio: "SimulatedRadio", sent: _Transmission) -> bool:
@@ -151,8 +138,7 @@ class Air:
                 other.sender is radio
                 or (
                     share_a_channel(wanted, theirs)
-                    and rssi_dbm - self._faded_dbm(other, radio)
-                    < needed_db(self._channel.interference, wanted.sf, theirs.sf)
+                    and rssi_dbm - self._faded_dbm(other, radio) < needed_db(self._interference, wanted.sf, theirs.sf)
                 )
             ):
                 return False

@@ -86,6 +86,11 @@ class World:
             depth_only=scenario.fast,
         )
 
+    def add_person(self, person: Person) -> None:
+        """While a run is under way. They count as one more of `people`."""
+        self._cast.add_people([person])
+        self.incidents, self.end_s = tuple(self._cast.incidents), self._cast.end_s
+
     def positions(self, time_s: float) -> dict[int, Point3]:
         """The feet of every figure present, by figure id."""
         return {figure: stance[:3] for figure, stance in self._cast.stances(time_s).items()}

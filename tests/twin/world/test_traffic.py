@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from twin import InputError, Person, Replay, Scenario, Site, Traffic
+from twin import Person, Replay, Scenario, Site, Traffic
 from twin.world import World
 
 ROAD = [[(-10, 0), (10, 0)]]
@@ -60,7 +60,7 @@ def test_with_no_duration_traffic_runs_for_ten_minutes_or_until_the_script_ends(
 
 
 def test_traffic_that_cannot_be_acted_is_refused_with_the_cure():
-    with pytest.raises(InputError, match="lower `per_hour`"):
+    with pytest.raises(ValidationError, match="lower `per_hour`"):
         world_with("30d", per_hour=1000)
     with pytest.raises(ValidationError, match="is no schedule"):
         Traffic(routes=ROAD, hours="mornings")

@@ -140,3 +140,15 @@ def test_yolox_finds_people_behind_and_on_a_fence(yard, data):
         cells = model.run(None, {model.get_inputs()[0].name: cv2.dnn.blobFromImage(square)})[0][0]
         scores.append((cells[:, 4] * cells[:, 5]).max())
     assert np.mean(np.array(scores) > 0.4) >= 0.9
+
+
+def test_someone_added_to_a_run_under_way_shows_in_a_view_that_was_already_drawn(yard):
+    world = World(yard, [Person(does="loitering", at=(-3, 14))], seed=1)
+    camera, view = world.viewpoint(MOUNT), looking(0)
+    alone = camera.render(view, STANDING_S)
+    with pytest.raises(InputError, match=r"people\[1\].*inside a building"):
+        world.add_person(Person(does="loitering", at=(0, -20)))
+    world.add_person(Person(does="loitering", at=(3, 14)))
+    assert [incident.person for incident in world.incidents] == [0, 1]
+    assert [box.figure for box in camera.truth(view, STANDING_S)] == [0, 1]
+    assert np.nonzero(camera.render(view, STANDING_S) != alone)[1].min() > 320

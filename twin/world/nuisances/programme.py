@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actors.errors import InputError
+from twin.scenario.limits import require_bearable_nuisances
 from twin.scenario.nuisances import Nuisance
 from twin.streams import stream
 from twin.world.layout import Layout
@@ -16,7 +16,6 @@ from twin.world.timeline import Timeline
 
 _STRENGTH = (0.3, 1.0)
 _ONSET_S = 3.0  # Wind and rain build up and die away over this time.
-_MOST_SPELLS = 50_000
 
 
 class _Spell(NamedTuple):
@@ -37,8 +36,7 @@ class Moment(NamedTuple):
 
 class Programme:
     def __init__(self, layout: Layout, nuisances: Sequence[Nuisance], seed: int, duration_s: float) -> None:
-        if sum(duration_s / nuisance.every for nuisance in nuisances if nuisance.every) > _MOST_SPELLS:
-            raise InputError(f"nuisances come back over {_MOST_SPELLS:,} times: raise `every`, or lower `duration`")
+        require_bearable_nuisances(nuisances, duration_s)
         self._seed = seed
         self._spells: list[_Spell] = []
         for index, nuisance in enumerate(nuisances):

@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from actors.errors import InputError
+from twin.scenario.limits import require_bearable_traffic
 from twin.scenario.people import Person
 from twin.scenario.traffic import Replay, Traffic
 from twin.streams import stream
 from twin.world.calendar import Calendar
 from twin.world.layout import Layout
 from twin.world.people.body import Body
-from twin.world.people.choreography import Act, Incident
+from twin.world.people.choreography import Incident, acted
 from twin.world.people.looks import choose_looks
 from twin.world.people.replay import replayed
 from twin.world.people.track import Stance, Track
@@ -20,8 +21,6 @@ from twin.world.timeline import Timeline
 
 Role: TypeAlias = tuple[str | int, ...]
 """The name of a party's random stream."""
-
-_MOST_PASSERS_BY = 100_000  # Each takes about 10 kB.
 
 
 class Cast:
@@ -33,18 +32,20 @@ class Cast:
         self._roles: list[tuple[Role, int, float | None]] = []
         self.parts: list[str] = []
         self.incidents: list[Incident] = []
+        self._people = 0
         self._index()
 
     def add_people(self, people: Sequence[Person]) -> None:
-        for index, person in enumerate(people):
+        for index, person in enumerate(people, self._people):
             try:
-                act = Act(person, self._layout, stream(self._seed, "person", index))
+                act = acted(person, self._layout, stream(self._seed, "person", index))
             except InputError as error:
                 raise InputError(f"people[{index}] ({person.does}): {error}") from None
             figures = self._add(act.tracks, ("person", index), f"people[{index}], {person.does}", person.height_m)
             kind = person.counts_as or person.does
             for start_s, end_s, (x, y) in act.episodes:
                 self.incidents.append(Incident(kind, index, figures, start_s, end_s, (float(x), float(y))))
+            self._people += 1
         self._index()
 
     def add_replays(self, replays: Sequence[Replay]) -> None:
@@ -53,14 +54,13 @@ class Cast:
         self._index()
 
     def add_traffic(self, flows: Sequence[Traffic], calendar: Calendar, duration_s: float) -> None:
-        if sum(traffic.per_hour for traffic in flows) * duration_s / 3600 > _MOST_PASSERS_BY:
-            raise InputError(f"traffic brings over {_MOST_PASSERS_BY:,} people: lower `per_hour`, or `duration`")
+        require_bearable_traffic(flows, duration_s)
         for index, traffic in enumerate(flows):
             rng = stream(self._seed, "traffic", index)
             for party, person in enumerate(passers_by(traffic, self._layout, calendar, duration_s, rng)):
                 role = ("traffic", index, party)
                 try:
-                    act = Act(person, self._layout, stream(self._seed, *role))
+                    act = acted(person, self._layout, stream(self._seed, *role))
                 except InputError:
                     raise InputError(
                         f"traffic[{index}]: a route leads into a building or a tight corner: move it"

@@ -14,7 +14,8 @@ from twin.scenario.scenario import Scenario
 from twin.scenario.spans import fence_spans
 from twin.streams import stream
 from twin.world.layout import Layout, bearings, encloses, footprint
-from twin.world.people.choreography import Act
+from twin.world.people.act import Act
+from twin.world.people.choreography import acted
 
 # From someone's first step to their last.
 _LONGEST_S: dict[Kind, float] = {
@@ -61,7 +62,7 @@ class Ground:
                 continue
             person = Person.model_validate({"does": kind, "start": start_s, **keys})
             try:
-                act = Act(person, self._layout, stream(self._seed, "person", index))
+                act = acted(person, self._layout, stream(self._seed, "person", index))
             except InputError:
                 continue
             if max(track.end_s for track in act.tracks) <= start_s + self.longest_s(kind) and self._counts(kind, act):

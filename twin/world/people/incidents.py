@@ -7,7 +7,7 @@ from typing import Any
 
 from actors.errors import InputError
 from actors.schedule import Schedule, later
-from twin.scenario.incidents import MOST_INCIDENTS, Incidents
+from twin.scenario.incidents import Incidents
 from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
 from twin.streams import stream
@@ -107,8 +107,6 @@ def _duration_s(scenario: Scenario, tables: list[_Table], slot_s: float) -> floa
     if scenario.duration is None and (rated := [table.name for table in tables if table.count is None]):
         raise InputError(f'{rated[0]}: `per_hour` needs a length of run: add a line such as duration = "1h"')
     usable_s = (scenario.duration or 0) - _BEFORE_S - _AFTER_S
-    if sum(table.expected(usable_s) for table in tables) > MOST_INCIDENTS:
-        raise InputError(f"`incidents` are over {MOST_INCIDENTS:,} in a run: lower `count`, `per_hour` or `duration`")
     in_a_row_s = slot_s * sum(table.expected(usable_s) for table in tables if not table.keys.overlap)
     least_s = _BEFORE_S + max(in_a_row_s, *(t.longest_s + t.keys.gap for t in tables)) + _AFTER_S
     if scenario.duration is None:

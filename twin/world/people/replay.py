@@ -15,7 +15,7 @@ _STILL_M_S = 0.25  # Below this, the direction of a recorded step is mostly nois
 
 def replayed(replay: Replay) -> list[Track]:
     """One track for each id with two rows or more, in order of appearance."""
-    recordings = [np.array(rows) for rows in read_trajectories(replay.file).values()]
+    recordings = list(read_trajectories(replay.file).values())
     first_s, turn = recordings[0][0, 0], turning(math.radians(replay.heading_deg))[:2, :2]
     tracks = []
     for rows in recordings:
