@@ -93,9 +93,7 @@ class Reach:
             off_deg = np.abs(wrap_deg(np.degrees(np.arctan2(self._east, self._north)) - sum(limits_deg) / 2))
             near = ranges_m < STATURE_M * widest.focal_px / (HOPELESS_SIZE * needed_px(widest))
             cover[unseen & near & (off_deg > (limits_deg[1] - limits_deg[0]) / 2)] = Cover.BEYOND_END_STOPS
-        lowest_deg = min(
-            s.view.pose.tilt_deg - math.degrees(math.atan2(widest.height / 2, s.view.focal_px)) for s in shots
-        )
+        lowest_deg = min(shot.view.pose.tilt_deg - shot.view.half_angles_deg()[1] for shot in shots)
         below = np.degrees(np.arctan2(self._up + 0.75 * STATURE_M, ranges_m)) < lowest_deg
         cover[unseen & below] = Cover.UNDER_THE_MAST
 

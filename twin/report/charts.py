@@ -30,7 +30,7 @@ def charts(run: SavedRun, nights: Sequence[tuple[float, float]]) -> Iterator[Plo
         ("Power from the sun, W", sunny, lambda series: [r.solar_w for r in series]),
         ("Battery charge, %", stored, lambda series: [100 * (r.charge or 0) for r in series]),
         ("Chip temperature, °C", nodes, lambda series: [r.temperature_c for r in series]),
-        ("Time with a frame in hand, %", nodes, lambda series: [100 * r.load for r in series]),
+        ("Board busy, % of the time", nodes, lambda series: [100 * r.load for r in series]),
         ("Airtime used so far, s", nodes, lambda series: list(accumulate(r.airtime_s for r in series))),
     ]
     for title, of, values in wanted:

@@ -14,10 +14,10 @@ _KEYS = {
     "parallel_share": (_SPEED, "Gain from more threads", ""),
     "boot_s": (_SPEED, "Time to start up", "s"),
     "idle_w": (_ENERGY, "The board's power when idle", "W"),
-    "one_core_w": (_ENERGY, "Its power with one core busy", "W"),
-    "busy_w": (_ENERGY, "Its power with all cores busy", "W"),
+    "one_core_w": (_ENERGY, "The board's power with one core busy", "W"),
+    "busy_w": (_ENERGY, "The board's power with all cores busy", "W"),
     "accelerator_w": (_ENERGY, "The accelerator's power", "W"),
-    "sleep_w": (_ENERGY, "Its power when asleep", "W"),
+    "sleep_w": (_ENERGY, "The board's power when asleep", "W"),
     "converter": (_ENERGY, "Losses in the power converter", ""),
     "battery": (_ENERGY, "The battery's capacity and losses", ""),
     "solar": (_ENERGY, "Sunshine and the panel's yield", ""),
@@ -28,6 +28,21 @@ _KEYS = {
     "night": (_SIGHT, "Lamps, infrared and exposure at night", ""),
     "motion_sensors": (_SIGHT, "The motion sensors' reach", ""),
     "path_loss": (_RANGE, "Signal lost on the way to the gateway", ""),
+}
+_WORKS = {
+    "capture": "take a frame",
+    "change": "check a frame for change",
+    "classify": "classify a window",
+    "classify_window": "cut out a window",
+    "decode": "decode the video",
+    "describe": "tell people apart",
+    "frame": "track people and apply the rules",
+    "panorama": "choose the windows",
+    "picture_check": "check for a blind camera",
+    "picture_motion": "follow the picture's motion",
+    "score": "score a frame",
+    "search_frame": "keep up the search",
+    "usual": "compare a frame with the usual",
 }
 _CURES = {
     _SPEED: "`ptz-twin calibrate` measures these on your own board.",
@@ -71,7 +86,9 @@ def topics_of(nodes: Iterable[NodeResult], profiles: Mapping[str, Profile]) -> l
 def _work(key: str) -> tuple[str, str, str]:
     name, _, per = key.rpartition("_")
     units = {"mpx": "ms a megapixel", "kpx": "ms a thousand pixels", "gmac": "ms a billion multiplications"}
-    return _SPEED, f"Time for `{name if per in units else key}`", units.get(per, "ms")
+    name = name if per in units else key
+    task = _WORKS.get(name, "detect people" if name.startswith("detect_") else f"run `{name}`")
+    return _SPEED, f"Time to {task}", units.get(per, "ms")
 
 
 def _source(profile: Profile | None, key: str) -> str:

@@ -58,17 +58,16 @@ def _main_file(place: Path) -> Path:
 
 def _rendered(folder: Path, file: Path, pictures: bool, progress: Progress | None) -> str:
     from twin.report.figures import styled
-    from twin.report.templating import render
 
     with styled():
         if file.name == _PLAN:
             from twin.report.plan_page import plan_page
 
-            return render("plan", plan_page(folder, file))
+            return plan_page(folder, file)
         if file.name == _SWEEP or file.match(_UNFINISHED):
             from twin.report.sweep_page import sweep_page
 
-            return render("sweep", sweep_page(folder, file, finished=file.name == _SWEEP))
+            return sweep_page(folder, file, finished=file.name == _SWEEP)
         from twin.report.run_page import run_page
 
-        return render("run", run_page(file, pictures=pictures, progress=progress))
+        return run_page(file, pictures=pictures, progress=progress)

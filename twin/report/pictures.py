@@ -20,6 +20,7 @@ from twin.wording import counted, spoken
 
 MOST_OF_AN_OUTCOME = 8
 _SMALL_SHARE = 0.2  # of the picture's height: a smaller subject is shown enlarged as well
+_NO_FRAMES = ("asleep", "still_waking", "no_power", "overheated")
 _ORDER = ("missed", "false", "waiting", "caught", "alert")
 
 _Still = TypeVar("_Still")
@@ -44,11 +45,10 @@ class Picture(NamedTuple):
 
 def pictures_of(run: SavedRun, items: Sequence[Item], progress: Progress | None) -> tuple[list[Picture], list[str]]:
     """With sentences on where they come from, and on what is left out."""
-    events = {item.index: item for item in items if item.outcome in ("caught", "missed")}
-    false = {item.index: item for item in items if item.outcome == "false"}
-    found = [
-        (item, still) for still in run.stills if (item := events.get(_key(still.event)) or false.get(_key(still.alert)))
-    ]
+    by_key: dict[tuple[int | None, int | None], Item] = {
+        (None, i.index) if i.outcome == "false" else (i.index, None): i for i in items
+    }
+    found = [(item, still) for still in run.stills if (item := by_key.get((still.event, still.alert)))]
     chosen, notes = _varied(found), list[str]()
     if run.summary.events is None and items:
         from twin.report.recorded import recorded
@@ -63,12 +63,10 @@ def pictures_of(run: SavedRun, items: Sequence[Item], progress: Progress | None)
     if damaged := len(images) - len(pictures):
         notes.append(f"{counted(damaged, 'picture').capitalize()} could not be read.")
     if 0 < len(pictures) < len(items):
-        notes.append(f"These are {len(pictures)} of {len(items):,}. A node that was off or asleep took no picture.")
+        notes.append(f"Here are {len(pictures)} of the {len(items):,}.")
+    if any(event.miss_cause in _NO_FRAMES for event in run.summary.events or ()):
+        notes.append("A node that is off or asleep takes no picture.")
     return pictures, notes
-
-
-def _key(index: int | None) -> int:
-    return -1 if index is None else index
 
 
 def _varied(found: Sequence[tuple[Item, _Still]]) -> list[tuple[Item, _Still]]:
@@ -86,14 +84,20 @@ def _varied(found: Sequence[tuple[Item, _Still]]) -> list[tuple[Item, _Still]]:
 
 def _picture(run: SavedRun, item: Item, still: Still, image: Image) -> Picture:
     hits = [each for each in still.windows if each.hit and each.kind == item.source.kind]
-    outlines = [Outline("truth", box) for box in still.truth]
-    outlines += [Outline("alerted" if each.alerted else "tracked", each.box) for each in still.tracks]
+    named = [each.box for each in still.tracks if each.alerted]
+    outlines = [Outline("alerted" if each.alerted else "tracked", _wider(each.box, 3)) for each in still.tracks]
+    outlines += [Outline("truth", _wider(box, 6)) for box in still.truth if not named]
     for each in still.windows:
         said = f"{spoken(each.kind)} {each.probability:.0%}" * each.hit
         outlines.append(Outline(f"window {window_grade(each)}", each.window, said))
-    subject = still.truth or [each.box for each in still.tracks if each.alerted] or [each.window for each in hits]
+    subject = still.truth or named or [each.window for each in hits]
     inset, is_left = _inset(image, still.view, subject)
     return Picture(item, still, outlines, list(_zone_lines(run, still)), inset, is_left)
+
+
+def _wider(box: Box, by_px: float) -> Box:
+    """So that the line covers no part of a small figure."""
+    return box[0] - by_px, box[1] - by_px, box[2] + by_px, box[3] + by_px
 
 
 def _inset(image: Image, view: View, subject: Sequence[Box]) -> tuple[str | None, bool]:

@@ -1,27 +1,29 @@
 """What the page of a plan shows."""
 
 from pathlib import Path
-from typing import Any
 
+from twin.planning import wording
 from twin.planning.results import Candidate, Plan, read_plan
 from twin.planning.wording import design_text, price_text
 from twin.report.designs import cell, estimates_of, reasons_of
 from twin.report.figures import AMBER, Plot, panel, svg_of
+from twin.report.templating import render
 from twin.report.verdict import Tile, Verdict
 from twin.sweeps.intervals import Estimate
 from twin.sweeps.plots import catch_title, caught, draw_trade_off
+from twin.sweeps.results import as_text
 from twin.wording import counted, spoken
 
 MOST_ROWS = 200
 
 
-def plan_page(folder: Path, file: Path) -> dict[str, Any]:
+def plan_page(folder: Path, file: Path) -> str:
     plan = read_plan(file)
     chosen, by_price = plan.winner or plan.nearest, sorted(plan.searched, key=lambda each: each.price)
     numbered = dict(enumerate(by_price, 1))
     numbers = {design_text(each): number for number, each in numbered.items()}
     nearest_first = sorted(numbered, key=lambda number: abs(numbered[number].price - (chosen.price if chosen else 0)))
-    return {
+    shown = {
         "name": plan.scenario,
         "plan": plan,
         "verdict": _verdict(plan),
@@ -32,6 +34,7 @@ def plan_page(folder: Path, file: Path) -> dict[str, Any]:
         "reasons": reasons_of(chosen and chosen.figures),
         "topics": estimates_of(folder, [chosen.runs] if chosen else []),
     }
+    return render("plan", shown, cell=cell, as_text=as_text, words=wording)
 
 
 def _verdict(plan: Plan) -> Verdict:

@@ -20,7 +20,7 @@ from twin.runtime.station import Progress
 from twin.scenario.node import Node
 from twin.world import Viewpoint, World
 
-MOST_NODES = 3  # each costs a bake
+MOST_NODES = 6  # each costs a bake
 _SAME_BOX = 0.95
 
 _Shown = tuple[Item, Still]

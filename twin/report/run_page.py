@@ -1,7 +1,6 @@
 """What the page of a run shows."""
 
 from pathlib import Path
-from typing import Any
 
 from twin.report import timeline
 from twin.report.charts import charts
@@ -10,16 +9,17 @@ from twin.report.items import causes_of, delay_bars, items_of
 from twin.report.pictures import pictures_of
 from twin.report.run import read_run
 from twin.report.site_map import site_map
+from twin.report.templating import render
 from twin.report.verdict import verdict_on
 from twin.runtime.station import Progress
 from twin.scoring.result import consumers_of
 
 
-def run_page(file: Path, *, pictures: bool, progress: Progress | None) -> dict[str, Any]:
+def run_page(file: Path, *, pictures: bool, progress: Progress | None) -> str:
     run = read_run(file)
     summary, items, nights = run.summary, items_of(run.summary), timeline.nights(run)
-    shown, picture_notes = pictures_of(run, items, progress) if pictures else ([], [])
-    return {
+    frames, picture_notes = pictures_of(run, items, progress) if pictures else ([], [])
+    shown = {
         "name": summary.name,
         "run": run,
         "summary": summary,
@@ -29,7 +29,7 @@ def run_page(file: Path, *, pictures: bool, progress: Progress | None) -> dict[s
         "lanes": timeline.lanes(run, items),
         "nights": [timeline.spell(run, "night", *times_s) for times_s in nights],
         "ticks": {timeline.place(run, time_s): text for time_s, text in timeline.ticks(run).items()},
-        "pictures": shown,
+        "pictures": frames,
         "picture_notes": picture_notes,
         "causes": causes_of(items),
         "bars": delay_bars(items),
@@ -38,3 +38,4 @@ def run_page(file: Path, *, pictures: bool, progress: Progress | None) -> dict[s
         "settings": {node.name: node for node in run.scenario.nodes} if run.scenario else {},
         "topics": topics_of(summary.nodes, run.profiles),
     }
+    return render("run", shown)

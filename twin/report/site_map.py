@@ -32,6 +32,7 @@ _MARKS: dict[Outcome, tuple[str, str, float]] = {
     "missed": ("X", VERMILION, 10),
 }
 _SOMETIMES, _MOSTLY = "#D1EADD", "#8CCDAD"
+_LABEL = (0.07, 0.045)  # its width and height, as shares of the map's width
 _CELLS, _RAYS, _MOST_NUMBERED, _MOST_MARKS = 360, 16, 40, 1000
 
 
@@ -53,7 +54,7 @@ def site_map(run: SavedRun, items: Sequence[Item]) -> SiteMap | None:
     if scenario is None and not points:
         return None
     west, south, east, north = bounds = bounds_around(points + (landmarks(scenario) if scenario else []), 0.7)
-    axes, keys = panel(min(max(3.9 * (north - south) / (east - west), 2.5), 5.6) + 0.65), set[str]()
+    axes, keys = panel(min(max(3.9 * (north - south) / (east - west), 2.5), 4.2) + 0.65), set[str]()
     axes.grid(False)
     axes.spines[:].set_visible(True)
     axes.tick_params(labelsize=8)
@@ -111,9 +112,10 @@ def _draw_items(axes: "Axes", items: Sequence[Item], width_m: float) -> None:
     for outcome, (marker, colour, size) in _MARKS.items():
         places = list(dict.fromkeys(item.at for item in items if item.outcome == outcome))
         if places := places[:: len(places) // _MOST_MARKS + 1]:
-            axes.plot(*np.transpose(places), marker, color=colour, ms=size * shrink, mec="white", mew=0.7, zorder=6)
+            axes.plot(*np.transpose(places), marker, color=colour, ms=size * shrink, mec="white", mew=0.7, zorder=8)
     near: defaultdict[Point, list[int]] = defaultdict(list)
     for item in items if len(items) <= _MOST_NUMBERED else ():
-        near[next((at for at in near if math.dist(at, item.at) < width_m / 22), item.at)].append(item.number)
+        crowded = (at for at in near if (np.abs(np.subtract(at, item.at)) < np.multiply(_LABEL, width_m)).all())
+        near[next(crowded, item.at)].append(item.number)
     for at, numbers in near.items():
         label(axes, ",".join(map(str, numbers[:3])) + "…" * (len(numbers) > 3), at, below=True)

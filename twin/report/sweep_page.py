@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from twin.report.designs import cell, estimates_of, path_of, reasons_of
 from twin.report.figures import Plot, panel, svg_of
+from twin.report.templating import render
 from twin.report.verdict import Tile, Verdict, listed
 from twin.sweeps.figures import Figures, Run, Tally
 from twin.sweeps.plots import COSTS, catch_title, caught, draw_trade_off, judged
@@ -21,7 +21,7 @@ MOST_ROWS = 200
 _MOST_ERRORS = 10
 
 
-def sweep_page(folder: Path, file: Path, *, finished: bool) -> dict[str, Any]:
+def sweep_page(folder: Path, file: Path, *, finished: bool) -> str:
     sweep = read_sweep(file)
     if not finished:
         sweep = replace(sweep, designs=[_so_far(folder, design, sweep.within_s) for design in sweep.designs])
@@ -30,7 +30,7 @@ def sweep_page(folder: Path, file: Path, *, finished: bool) -> dict[str, Any]:
     unjudged = [number for number in range(1, len(labels) + 1) if number not in figures]
     shown = sorted([*ranked, *unjudged][:MOST_ROWS])
     errors = Counter(run.error for design in sweep.designs for run in design.failed)
-    return {
+    shown = {
         "name": sweep.scenario,
         "sweep": sweep,
         "verdict": _verdict(sweep, ranked, labels, finished),
@@ -41,6 +41,7 @@ def sweep_page(folder: Path, file: Path, *, finished: bool) -> dict[str, Any]:
         "errors": errors.most_common(_MOST_ERRORS),
         "topics": estimates_of(folder, (design.runs for design in sweep.designs)),
     }
+    return render("sweep", shown, cell=cell)
 
 
 def _so_far(folder: Path, design: Design, within_s: float | None) -> Design:

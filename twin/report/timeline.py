@@ -76,7 +76,7 @@ def lanes(run: SavedRun, items: list[Item]) -> list[Lane]:
     faults = defaultdict(set)
     for fault in run.scenario.faults if run.scenario else ():
         if fault.start < summary.length_s:
-            faults[fault.kind].add(spell(run, "fault", fault.start, fault.start + (fault.duration or summary.length_s)))
+            faults[fault.kind].add(spell(run, "down", fault.start, fault.start + (fault.duration or summary.length_s)))
     found += [Lane(f"fault: {spoken(kind)}", sorted(spells)[:_SUN_SAMPLES], []) for kind, spells in faults.items()]
     news = {
         "troubles reported": [

@@ -53,18 +53,20 @@ def verdict_on(summary: Summary, items: list[Item]) -> Verdict:
     if summary.nodes:
         tiles.append(Tile(f"{sum(node.energy.wh_per_day for node in summary.nodes):,.0f} Wh", "needed a day"))
     said = [*_outcomes(summary, items, delays_s), *concerns]
-    headline = f"{_score(caught, total)}, {'and there was' if false == 1 else 'and there were'} "
-    headline += f"{counted(false, 'false alert')}."
+    headline = f"{_score(caught, total)}, with {counted(false, 'false alert')}."
     if 2 * caught < total:
         return Verdict("bad", headline, said, tiles)
-    return Verdict(
-        "mixed" if caught < total or false or concerns else "good" if total else "plain", headline, said, tiles
-    )
+    flawed = caught < total or false or concerns
+    return Verdict("mixed" if flawed else "good" if total else "plain", headline, said, tiles)
 
 
 def _score(caught: int, total: int) -> str:
     if total < 2:
-        return f"The one incident was {'caught' if caught else 'missed'}" if total else "There was nothing to catch"
+        return (
+            f"The one incident was {'caught' if caught else 'missed'}"
+            if total
+            else "The run had nothing to catch, and ended"
+        )
     if caught in (0, total):
         return f"{'Both' if total == 2 else f'All {total:,}'} incidents were {'caught' if caught else 'missed'}"
     return f"{caught:,} of {total:,} incidents {'was' if caught == 1 else 'were'} caught"
@@ -76,30 +78,38 @@ def _outcomes(summary: Summary, items: list[Item], delays_s: Sequence[float]) ->
     if delays_s:
         quickest, slowest = span(min(delays_s)), span(max(delays_s))
         within = slowest if quickest == slowest else f"{quickest} to {slowest}"
-        yield f"{'The alert' if len(delays_s) == 1 else 'Each alert'} reached the gateway {within} after its incident began."
+        yield f"{'The' if len(delays_s) == 1 else 'Each'} alert reached the gateway {within} after its incident began."
     if causes := causes_of(items):
         (_, advice, commonest), misses = causes[0], sum(len(cause.misses) for cause in causes)
-        which = "The miss" if misses == 1 else f"{len(commonest):,} of the {misses:,} misses"
-        yield f"{which}: {advice.means[0].lower()}{advice.means[1:]} What to change: {advice.cure}"
+        which = f"The commonest reason for a miss ({len(commonest):,} of {misses:,})"
+        if len(causes) == 1:
+            which = f"The reason for {'the' if misses == 1 else 'every'} miss"
+        yield f"{which}: {_continued(advice.means)} What to change: {_continued(advice.cure)}"
     if culprits := Counter(alert.track.really for alert in summary.alerts if alert.track):
         [(really, count)] = culprits.most_common(1)
-        which = "The false alert" if culprits.total() == 1 else f"{count:,} of the {culprits.total():,} false alerts"
+        which = f"{count:,} of the {culprits.total():,} false alerts"
+        if len(culprits) == 1:
+            which = f"{'The' if count == 1 else 'Every'} false alert"
         yield f"{which} came from {_REALLY[really]}."
+
+
+def _continued(sentence: str) -> str:
+    return sentence[:1].lower() + sentence[1:]
 
 
 def _concerns(summary: Summary) -> Iterator[str]:
     """What is wrong with the equipment, whether or not it cost an alert this time."""
     troubles: dict[str, Callable[[NodeResult], float]] = {
-        "No power for up to {time}": lambda node: node.seconds.get("no_power", 0),
-        "Shut down by heat for up to {time}": lambda node: node.seconds.get("overheated", 0),
-        "Slowed down by heat for up to {time}": lambda node: node.throttled_s,
-        "Out of the gateway's range": lambda node: node.link_margin_db < 0,
-        f"Under {_THIN_MARGIN_DB:g} dB to spare on the radio link": lambda n: 0 <= n.link_margin_db < _THIN_MARGIN_DB,
+        "had no power for {time}": lambda node: node.seconds.get("no_power", 0),
+        "shut down from heat for {time}": lambda node: node.seconds.get("overheated", 0),
+        "slowed down from heat for {time}": lambda node: node.throttled_s,
+        "stood beyond the gateway's range": lambda node: node.link_margin_db < 0,
+        f"had under {_THIN_MARGIN_DB:g} dB of radio signal to spare": lambda n: 0 <= n.link_margin_db < _THIN_MARGIN_DB,
     }
     for words, measure in troubles.items():
         if nodes := sorted(filter(measure, summary.nodes), key=measure, reverse=True):
-            said = words.replace("up to ", "") if len(nodes) == 1 else words
-            yield f"{said.format(time=span(measure(nodes[0])))}: {listed([node.name for node in nodes])}."
+            several, names = len(nodes) > 1, listed([node.name for node in nodes])
+            yield f"Node{'s' * several} {names} {words.format(time='up to ' * several + span(measure(nodes[0])))}."
     if summary.throttled:
         yield "The board was slowed down by heat or a weak supply."
     for news in {news.device: news for news in summary.device_news}.values():

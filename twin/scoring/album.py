@@ -13,7 +13,7 @@ from actors.objects.windows import Verdict
 from twin.output.exhibits import Look, Still, Tracked
 from twin.output.jpeg import to_jpeg
 from twin.scoring.post import Post
-from twin.scoring.sight import Sight, Stage
+from twin.scoring.sight import Sight
 from twin.scoring.truth import LATE_S, Truth
 
 MOST_ALIKE, MOST_OF_AN_OUTCOME = 6, 24
@@ -91,10 +91,10 @@ class Album:
         """Of frames that all miss an event, the best is the nearest node's, halfway through."""
         truth, seen = self._truths[index], self._latest.get(node)
         if seen and (truth.thing is not None or seen.post.node.search.people):
-            size_px = sight.size_px * (sight.stage > Stage.OUT_OF_VIEW)
+            shown = (round(4 * sight.visible), round(math.log2(sight.size_px + 1))) if sight.stage else (0, 0)
             off_s = abs(seen.frame.taken_s - (truth.start_s + truth.end_s) / 2)
             during = truth.start_s <= seen.frame.taken_s <= truth.end_s
-            rank = during, sight.stage, round(size_px / 8), -math.dist(seen.post.node.at[:2], truth.at), -off_s
+            rank = during, sight.stage, *shown, -math.dist(seen.post.node.at[:2], truth.at), -off_s
             self._consider(index, _Pick(rank, seen, view))
 
     def raised(self, node: str, serial: int, alert: Alert, index: int | None) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from actors.geometry import bearing_deg
 from twin.scoring.causes import Miss, MissCause
 from twin.scoring.evidence import Evidence, Tally
+from twin.scoring.outages import outage
 from twin.scoring.outlook import outlook
 from twin.scoring.post import Post
 from twin.scoring.sight import LEAST_LIT, Stage
@@ -14,22 +16,9 @@ from twin.scoring.truth import EARLY_S, Truth
 from twin.wording import counted, span
 from twin.world import World
 
-OUTAGES: dict[str, tuple[MissCause, str]] = {
-    "no_power": ("no_power", "had no power"),
-    "overheated": ("overheated", "was shut down by heat"),
-    "asleep": ("asleep", "was asleep"),
-    "waking": ("still_waking", "was still starting up"),
-}
-_BLINDNESS: dict[str, tuple[MissCause, str]] = {
-    "frozen_camera": ("camera_blind", "had a frozen picture"),
-    "covered_camera": ("camera_blind", "had its lens covered"),
-}
-_STUCK: dict[str, tuple[MissCause, str]] = {"stuck_head": ("head_stuck", "had its head stuck")}
 _UNSEEN: tuple[MissCause, ...] = ("never_in_view", "hidden", "too_small", "too_dark", "blurred")
 
 # All assumed.
-_LEAST_OUTAGE = 1 / 3  # of an event's length
-_AMPLE_S = 300.0  # with this long to look, a node has no excuse
 _FEW_FRAMES, _LOW_FPS, _LOWEST_FPS = 8, 4.0, 0.5  # too few frames: few at a low rate, or any number at the lowest
 _GLIMPSE_S, _GLIMPSE_SHARE = 0.5, 0.25  # to be in view for less than both is not to be in view
 _HELD_SHARE = 0.6  # of an event, that a rule needs its people tracked for; but no longer than this, by kind
@@ -62,11 +51,11 @@ class _Case:
     def finding(self) -> tuple[MissCause, str]:
         if self.truth.thing is None and not self.post.node.search.people:
             return "not_detected", "It does not look for people: search.people is off."
-        if excuse := self._outage() or self._starvation():
+        if excuse := outage(self.post, self.tally, self.truth.start_s, self._end_s) or self._starvation():
             if self._is_in_reach:
                 return excuse
             if not self._frames:
-                stage = _typical(self._outlook)
+                stage = self._outlook.typical
                 return _UNSEEN[stage], f"It took no frame, but at best: {_failing(self._outlook, stage)}."
         return self._of_person() if self.truth.thing is None else self._of_thing()
 
@@ -104,25 +93,12 @@ class _Case:
 
     @property
     def _is_in_reach(self) -> bool:
-        return _typical(self._outlook) >= Stage.PLAIN
-
-    def _outage(self) -> tuple[MissCause, str] | None:
-        """The longest trouble during the event, if the troubles took a good part of it."""
-        start_s, length_s = self.truth.start_s, max(self._end_s - self.truth.start_s, 1)
-        elsewhere = self.post.node.patrol.kind != "fixed" and _typical(self.tally) in (Stage.OUT_OF_VIEW, Stage.SMALL)
-        troubles = OUTAGES | _BLINDNESS | (_STUCK if elsewhere else {})
-        lost_s = {what: self.post.downtime.seconds(what, start_s, start_s + length_s) for what in troubles}
-        all_lost_s = min(sum(lost_s.values()), length_s)
-        if all_lost_s <= _LEAST_OUTAGE * length_s * bool(self._frames) or length_s - all_lost_s > _AMPLE_S:
-            return None
-        what = max(lost_s, key=lost_s.__getitem__)
-        cause, words = troubles[what]
-        return cause, f"It {words} for {span(lost_s[what])} of the event's {span(length_s)}."
+        return self._outlook.typical >= Stage.PLAIN
 
     def _starvation(self) -> tuple[MissCause, str] | None:
         node, frames, fps = self.post.node, self._frames, self._frames / self._length_s
         too_few = fps < _LOWEST_FPS or (frames < _FEW_FRAMES and fps < _LOW_FPS)
-        looked_away = node.patrol.kind != "fixed" and _typical(self.tally) == Stage.OUT_OF_VIEW
+        looked_away = node.patrol.kind != "fixed" and self.tally.typical == Stage.OUT_OF_VIEW
         if frames and (not too_few or looked_away or self.truth.thing is not None):
             return None
         if self._was_cut_short and self._length_s < 2 * EARLY_S:
@@ -139,7 +115,7 @@ class _Case:
 
     def _of_person(self) -> tuple[MissCause, str]:
         tally, frames, frame_s = self.tally, self._frames, self._length_s / self._frames
-        stage, tracked, seen = _typical(tally), tally.frames[Stage.TRACKED], frames - tally.frames[Stage.OUT_OF_VIEW]
+        stage, tracked, seen = tally.typical, tally.frames[Stage.TRACKED], frames - tally.frames[Stage.OUT_OF_VIEW]
         if 0 < seen < _GLIMPSE_SHARE * frames and seen * frame_s < _GLIMPSE_S and stage >= Stage.PLAIN:
             return "never_in_view", f"In view in only {seen} of {counted(frames, 'frame')}."
         needed_s = min(_HELD_SHARE * self._length_s, _HELD_S.get(self.truth.kind, _LONGEST_HELD_S))
@@ -189,16 +165,10 @@ class _Case:
     def _unseen(self, stage: Stage) -> tuple[MissCause, str]:
         if stage == Stage.OUT_OF_VIEW:
             east, north = (at - mount for at, mount in zip(self.truth.at, self.post.node.at, strict=False))
-            where = f"{math.hypot(east, north):.0f} m away, at a pan of {math.degrees(math.atan2(east, north)):z.0f}°"
+            where = f"{math.hypot(east, north):.0f} m away, at a pan of {bearing_deg(east, north):z.0f}°"
             return "never_in_view", f"Outside all {counted(self._frames, 'frame')}: it was {where}."
         frames = f"{self.tally.frames[stage]:,} of {counted(self._frames, 'frame')}"
         return _UNSEEN[stage], f"In {frames}: {_failing(self.tally, stage)}."
-
-
-def _typical(tally: Tally) -> Stage:
-    """The median stage of the frames that had it in view."""
-    stages = sorted(stage for stage in tally.frames.elements() if stage > Stage.OUT_OF_VIEW)
-    return stages[len(stages) // 2] if stages else Stage.OUT_OF_VIEW
 
 
 def _failing(tally: Tally, stage: Stage) -> str:

@@ -1,11 +1,13 @@
 """How far each event got in each node's frames. Only sums are kept, and only while an event is under way."""
 
 import math
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
-from actors.geometry import Box, View, overlap
+from actors.geometry import Box, View, overlap, shared_area
 from actors.messages import Detections, Frame, Tracks
 from actors.objects.windows import Searched, Verdict
 from actors.vision.closer import confident
@@ -41,6 +43,13 @@ class Tally:
         self.first_s.setdefault(sight.stage, time_s)
         self.best[sight.stage] = max(self.best.get(sight.stage, sight), sight, key=_promise)
         self.tallest_px = max(self.tallest_px, sight.size_px * (sight.stage > Stage.OUT_OF_VIEW))
+
+    @property
+    def typical(self) -> Stage:
+        """The median stage of the frames that had it in view."""
+        seen = sorted(each for each in self.frames.items() if each[0] > Stage.OUT_OF_VIEW)
+        sums = list(accumulate(count for _, count in seen))
+        return seen[bisect_right(sums, sums[-1] // 2)][0] if seen else Stage.OUT_OF_VIEW
 
     def reached_s(self, stage: Stage) -> float:
         """When a frame first got this far, or infinity."""
@@ -134,8 +143,7 @@ def is_hit_on(verdict: Verdict, thing: ThingBox) -> bool:
 
 def is_on(window: Box, thing: Box) -> bool:
     """Whether a window holds half of an object, or is itself half filled by it."""
-    both = math.prod(max(min(window[n + 2], thing[n + 2]) - max(window[n], thing[n]), 0) for n in (0, 1))
-    return both >= _EXAMINED_SHARE * min((box[2] - box[0]) * (box[3] - box[1]) for box in (window, thing))
+    return shared_area(window, thing) >= _EXAMINED_SHARE * min(shared_area(box, box) for box in (window, thing))
 
 
 def _is_of(box: Box, person: TrueBox) -> bool:

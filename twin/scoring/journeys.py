@@ -8,9 +8,9 @@ from actors.actor import Message
 from actors.link.news import Acknowledged, HeldBack, Sent, Withdrawn
 from actors.messages import Alert
 from twin.scoring.causes import MissCause
-from twin.scoring.diagnosis import OUTAGES
 from twin.scoring.downtime import Downtime
 from twin.scoring.events import FalseTrack
+from twin.scoring.outages import OUTAGES
 from twin.scoring.post import Post
 from twin.wording import counted, span
 
@@ -35,8 +35,8 @@ class Traffic:
     def __init__(self, post: Post) -> None:
         self._post = post
         self.journeys: dict[int, Journey] = {}
-        self._packets: list[tuple[float, float]] = []
-        self._answered_s = self._held_s = self._free_s = -1.0
+        self._packets: list[tuple[float, float]] = []  # since the last answer
+        self._held_s = self._free_s = -1.0
 
     def note(self, now_s: float, message: Message) -> None:
         match message:
@@ -48,7 +48,7 @@ class Traffic:
             case HeldBack(for_s):
                 self._held_s, self._free_s = now_s, now_s + for_s
             case Acknowledged():
-                self._answered_s = now_s
+                self._packets = [packet for packet in self._packets if packet[0] >= now_s]
             case Withdrawn(serial, reason) if serial in self.journeys:
                 self.journeys[serial].withdrawn = reason
 
@@ -60,7 +60,7 @@ class Traffic:
         if journey.withdrawn:
             return "outbox_full", f"The alert was dropped unsent from a full outbox of {node.radio.outbox}."
         # While greetings and other alerts go unanswered, this one never gets a packet of its own.
-        others = self._packets[bisect_left(self._packets, max(since_s, self._answered_s), key=itemgetter(0)) :]
+        others = self._packets[bisect_left(self._packets, since_s, key=itemgetter(0)) :]
         own = [packet for packet in journey.tries if packet[1] <= now_s]
         if lost := sorted({*own, *(packet for packet in others if packet[1] <= now_s - _ANSWER_S)}):
             return self._loss(lost, site)

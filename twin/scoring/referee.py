@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from actors.actor import Message
-from actors.geometry import wrap_deg
+from actors.geometry import bearing_deg, wrap_deg
 from actors.link.news import Acknowledged, HeldBack, Sent, Withdrawn
 from actors.messages import Alert, Delivered, Detections, Frame, Queued, Received, Tracks
 from actors.objects.windows import Searched
@@ -155,7 +155,7 @@ class Referee:
             prop = self._world.props.all[truth.thing]
             east, north, _ = (prop.place(min(alert.time_s, truth.end_s)) - mount).tolist()
             half_deg = math.degrees(math.atan2(prop.size_m / 2, math.hypot(east, north)))
-            return abs(wrap_deg(alert.measurement - math.degrees(math.atan2(east, north)))) / (half_deg + _NEAR_DEG)
+            return abs(wrap_deg(alert.measurement - bearing_deg(east, north))) / (half_deg + _NEAR_DEG)
         present = self._world.positions(alert.time_s)
         places = [truth.at, *(present[figure][:2] for figure in truth.figures if figure in present)]
         return min(math.dist(at, alert.at) for at in places) / (_NEAR_M + _NEAR_SHARE * math.dist(alert.at, mount[:2]))

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from actors.geometry import Box, View, overlap, wrap_deg
+from actors.geometry import Box, View, angle_between_deg, overlap
 from actors.messages import Alert, Tracks
 from twin.scoring.events import FalseTrack, Really
 from twin.scoring.evidence import SAME_BOX
@@ -83,8 +83,8 @@ class Tracer:
         around = [(at, self._person(figure, alert)) for figure, at in world.positions(time_s).items()]
         around += [(at[:3], (kind, f"a {kind}")) for kind, at in world.warm_bodies(time_s) if kind != "person"]
         around += [(tuple(p.place(time_s)), _object(n, p.thing.kind)) for n, p in world.props.at(time_s).items()]
-        bearing_deg = math.degrees(math.atan2(alert.at[0] - x, alert.at[1] - y))
-        offs = [(abs(wrap_deg(math.degrees(math.atan2(at[0] - x, at[1] - y)) - bearing_deg)), it) for at, it in around]
+        towards = alert.at[0] - x, alert.at[1] - y
+        offs = [(angle_between_deg((at[0] - x, at[1] - y), towards), it) for at, it in around]
         off_deg, found = min(offs, default=(math.inf, _NOTHING))
         return found if off_deg <= _NEAR_DEG else _NOTHING
 
