@@ -16,7 +16,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from hardware.footage import VideoFile
+from hardware.footage.video import VideoFile
 
 DATA = Path(os.environ["PTZ_TWIN_DATA"])
 PETS = DATA / "data/mot/PETS09-S2L1/video.mp4"

@@ -1,66 +1,73 @@
 """The child process of `hardware.stream`. It reads what to open as a line of JSON, then sends a frame for each line."""
 
+import itertools
 import json
 import os
 import signal
-import struct
 import sys
 import threading
 import time
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-import cv2
+from hardware.cameras.handover import HEADER
+from hardware.cameras.readers import READERS, Frames, Grabbed
 
-from hardware.cameras.readers import READERS
-
-HEADER = struct.Struct("<QdII")
-"""The frame's number, when it came, its height and its width. Its pixels follow. Number 0 marks the end."""
-
-_CHEAP_PX = 1280 * 720  # larger pictures are converted only when one is wanted
 _FRESH_S = 0.25
 
 
 class _Newest:
-    """Holds the newest frame, and hands it over once."""
+    """Holds the newest frame, and hands it over once. After the last, it gives the reader's parting remark."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._frame: tuple[int, float, Any] | None = None
+        self._frame: tuple[int, Grabbed] | None = None
+        self._remark: str | None = None
         self._put_s = 0.0
-        self.wanted = False
 
-    def put(self, number: int, came_s: float, image: Any) -> None:
-        with self._changed:
-            self._frame, self._put_s = (number, came_s, image), time.monotonic()
-            self._changed.notify()
+    def fill(self, frames: Frames) -> None:
+        try:
+            for number in itertools.count(1):
+                if grabbed := next(frames):
+                    with self._changed:
+                        self._frame, self._put_s = (number, grabbed), time.monotonic()
+                        self._changed.notify()
+        except StopIteration as end:
+            with self._changed:
+                self._remark = end.value or ""
+                self._changed.notify()
 
-    def take(self) -> tuple[int, float, Any]:
+    def take(self) -> tuple[int, Grabbed] | str:
         with self._changed:
-            if self._frame and self._frame[0] and time.monotonic() - self._put_s > _FRESH_S:
+            if time.monotonic() - self._put_s > _FRESH_S:
                 self._frame = None
-            self.wanted = True
-            while self._frame is None:
+            while self._remark is None:
+                if frame := self._frame:
+                    self._frame = None
+                    return frame
                 self._changed.wait()
-            frame, self._frame, self.wanted = self._frame, None, False
-            return frame
+            return self._remark
 
 
-def _send(newest: _Newest, requests: threading.Semaphore, frames: BinaryIO, width: int) -> None:
-    while requests.acquire():
-        number, came_s, image = newest.take()
-        if number and 0 < width < image.shape[1]:
-            height = max(round(image.shape[0] * width / image.shape[1]), 1)
-            image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-        frames.write(HEADER.pack(number, came_s, *image.shape[:2]) + image.tobytes() if number else bytes(HEADER.size))
-        frames.flush()
+def _send(newest: _Newest, requests: threading.Semaphore, pipe: BinaryIO, width: int) -> None:
+    """Only the frames that are sent are converted and scaled."""
+    requests.acquire()
+    while not isinstance(frame := newest.take(), str):
+        number, grabbed = frame
+        if pixels := grabbed.pixels(width):
+            rows = memoryview(pixels.rows)
+            pipe.writelines([HEADER.pack(number, grabbed.came_s, pixels.height, pixels.width, rows.nbytes), rows])
+            pipe.flush()
+            requests.acquire()
+    remark = frame.encode(errors="replace")
+    pipe.write(HEADER.pack(0, 0, 0, 0, len(remark)) + remark)
+    pipe.flush()
 
 
 def main() -> None:
     reader, arguments, width = json.loads(sys.stdin.readline())
     # Whatever a driver prints must not land among the pixels.
-    frames, newest, requests = os.fdopen(os.dup(1), "wb"), _Newest(), threading.Semaphore(0)
+    pipe, newest, requests = os.fdopen(os.dup(1), "wb"), _Newest(), threading.Semaphore(0)
     os.dup2(2, 1)
-    cv2.setNumThreads(1)
 
     def listen() -> None:
         for _ in sys.stdin:
@@ -69,11 +76,8 @@ def main() -> None:
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
-    threading.Thread(target=_send, args=(newest, requests, frames, width), daemon=True).start()
-    for number, (came_s, pixel_count, pixels) in enumerate(READERS[reader](**arguments), 1):
-        if pixels and (newest.wanted or pixel_count <= _CHEAP_PX) and (image := pixels()) is not None:
-            newest.put(number, came_s, image)
-    newest.put(0, 0.0, None)
+    threading.Thread(target=_send, args=(newest, requests, pipe, width), daemon=True).start()
+    newest.fill(READERS[reader](**arguments))
     listener.join()
 
 

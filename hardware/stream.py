@@ -3,23 +3,25 @@
 import json
 import os
 import re
+import select
 import signal
-import struct
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import IO
 
 import numpy as np
 
-from hardware.cameras.readers import BEHIND
+from hardware.cameras.handover import BEHIND, HEADER
 from hardware.cameras.source import read_source
-from hardware.capture import HEADER
 from twin.scenario.camera import Camera
 from twin.watching.sources import Picture
 
 _FIRST_FRAME_S, _NEXT_FRAME_S = 20.0, 5.0
+_PIPE_BYTES = 1 << 20  # the most that Linux allows by default: a node's frame passes in one piece
+_ONE_OF_EACH = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "MALLOC_ARENA_MAX"], "1")
 _CURES = {  # by what FFmpeg, OpenCV or rpicam-vid complains of
     rb"401 \(?Unauthorized": "check the user and the password",
     rb"404 \(?Not Found": "it has no stream there, so check the path",
@@ -47,16 +49,12 @@ class Stream:
         with self._reading:
             if self._closed or self.ended:
                 return None
-            timeout_s = (_NEXT_FRAME_S if self._child else _FIRST_FRAME_S) + 2 * self._frame_s
+            until_s = time.monotonic() + (_NEXT_FRAME_S if self._child else _FIRST_FRAME_S) + 2 * self._frame_s
             # The address is no argument of the child, which `ps` would show.
             opening = "" if self._child else json.dumps([*self._source[1:], self._width]) + "\n"
-            watchdog = threading.Timer(timeout_s, self._kill)
-            watchdog.daemon = True
-            watchdog.start()
             picture = None
-            with suppress(OSError, ValueError, struct.error):
-                picture = self._fetch(self._child or self._start(), f"{opening}\n".encode())
-            watchdog.cancel()
+            with suppress(OSError):
+                picture = self._fetch(self._child or self._start(), f"{opening}\n".encode(), until_s)
             if picture is None:
                 self._stop()
             return picture
@@ -67,29 +65,30 @@ class Stream:
         with self._reading:
             self._stop()
 
-    def _fetch(self, child: subprocess.Popen[bytes], request: bytes) -> Picture | None:
+    def _fetch(self, child: subprocess.Popen[bytes], request: bytes, until_s: float) -> Picture | None:
         assert child.stdin and child.stdout
         if self._closed:
             return None
         child.stdin.write(request)
         child.stdin.flush()
-        number, came_s, height, width = HEADER.unpack(child.stdout.read(HEADER.size))
+        number, came_s, height, width, size = HEADER.unpack(_receive(child.stdout, HEADER.size, until_s))
+        data = _receive(child.stdout, size, until_s)
         if not number:
-            self.ended = self._source.reader == "file"
+            if self._source.reader == "file":
+                self.ended, self.cure = True, data.decode()
             return None
-        image = np.frombuffer(child.stdout.read(height * width * 3), np.uint8).reshape(height, width, 3)
+        rows = np.frombuffer(data, np.uint8).reshape(height, -1)[:, : 3 * width]
         self._last_number, self.cure = self._earlier_frames + number, _ANY_CURE
-        return Picture(self._last_number, came_s, image)
+        return Picture(self._last_number, came_s, np.ascontiguousarray(rows).reshape(height, width, 3))
 
     def _start(self) -> subprocess.Popen[bytes]:
-        # Over UDP a busy link loses parts of pictures. Guessing the frame rate would only delay the first.
-        capture_options = "rtsp_transport;tcp|fpsprobesize;0"
         self._child = child = subprocess.Popen(
             [sys.executable, "-P", "-m", "hardware.capture"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={"OPENCV_FFMPEG_CAPTURE_OPTIONS": capture_options, **os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            pipesize=_PIPE_BYTES,
+            env={**os.environ, **_ONE_OF_EACH},
             start_new_session=True,  # so that any program that it starts can be killed with it
         )
         self._complaints = threading.Thread(target=self._diagnose, args=(child.stderr,), daemon=True)
@@ -99,7 +98,9 @@ class Stream:
     def _diagnose(self, complaints: IO[bytes]) -> None:
         """They are never passed on, since they could quote the password."""
         for line in complaints:
-            self.cure = next((cure for sign, cure in _CURES.items() if re.search(sign, line)), self.cure)
+            for sign, cure in _CURES.items():
+                if re.search(sign, line):
+                    self.cure = cure
 
     def _kill(self) -> None:
         if child := self._child:
@@ -112,3 +113,14 @@ class Stream:
         if child and self._complaints:
             with suppress(OSError), child:
                 self._complaints.join()
+
+
+def _receive(pipe: IO[bytes], size: int, until_s: float) -> bytearray:
+    """The watchdog: raises `OSError` unless all of it has come by then."""
+    left = memoryview(data := bytearray(size))
+    while left:
+        ready = select.select([pipe], [], [], max(until_s - time.monotonic(), 0))[0]
+        if not (ready and (count := os.readv(pipe.fileno(), [left]))):
+            raise TimeoutError
+        left = left[count:]
+    return data

@@ -1,36 +1,42 @@
-"""Each kind of camera as a series of frames. They run in the capture process, so they import little."""
+"""Each kind of camera as a series of frames. They run in the capture process, and each loads only what it needs."""
 
 import itertools
 import math
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-import cv2
-import numpy as np
+from hardware.cameras.handover import BEHIND
 
-from hardware.footage import open_footage
-
-BEHIND = "the stream falls behind"
+if TYPE_CHECKING:
+    from actors.arrays import Image
 
 _DRIFT = 1e-3  # how much slower than ours a camera's clock may run: ten times a poor crystal's error
 _TOO_LATE_S = 2.0
 _ROW_PX = 128  # rpicam-vid pads the rows of raw pictures: to 64 bytes up to the Pi 4, and we assume 128 on a Pi 5
 
 
+class Pixels(NamedTuple):
+    """`rows` is a buffer of BGR, and each row may end in padding."""
+
+    height: int
+    width: int
+    rows: Any
+
+
 class Grabbed(NamedTuple):
-    """`came_s` is by `time.monotonic`. `pixels` is valid until the next is grabbed; `None` means to skip this one."""
+    """`came_s` is by `time.monotonic`. `pixels` takes the greatest width, or 0, and may be called on any one thread."""
 
     came_s: float
-    pixel_count: float
-    pixels: Callable[[], Any] | None
+    pixels: Callable[[int], Pixels | None]
 
 
-Frames: TypeAlias = Iterator[Grabbed]
+Frames: TypeAlias = Generator[Grabbed | None, None, str | None]
+"""`None` is a frame to skip. What it returns at the end is a remark for the user."""
 
 
 class Lateness:
@@ -52,16 +58,22 @@ class Lateness:
 
 
 def network(url: str, timestamps: bool, threads: int) -> Frames:
-    return _grab(cv2.VideoCapture(url, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, threads]), timestamps=timestamps)
+    # Over UDP a busy link loses parts of pictures. Guessing the frame rate would only delay the first.
+    return _decoded(url, None, {"rtsp_transport": "tcp", "fpsprobesize": "0"}, threads, timestamps=timestamps)
 
 
 def usb(device: int | str, width: int, height: int, fps: float) -> Frames:
     """The camera picks its nearest mode. Zeros leave the choice to it."""
+    import cv2
+
     capture = cv2.VideoCapture(device)
     for key, value in ((cv2.CAP_PROP_FRAME_WIDTH, width), (cv2.CAP_PROP_FRAME_HEIGHT, height), (cv2.CAP_PROP_FPS, fps)):
         if value:
             capture.set(key, value)
-    return _grab(capture, timestamps=False)
+    while capture.grab():  # every frame is taken, or the driver would queue old ones
+        came_s, image = time.monotonic(), capture.retrieve()[1]
+        yield None if image is None else Grabbed(came_s, partial(_scaled, image.view))
+    return None
 
 
 def picam(arguments: list[str], width: int, height: int, fps: float) -> Frames:
@@ -72,32 +84,60 @@ def picam(arguments: list[str], width: int, height: int, fps: float) -> Frames:
     raw = ["--timeout", "0", "--nopreview", "--codec", "yuv420", "--flush", "--output", "-"]
     program = subprocess.Popen([*arguments, *size, *raw], stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
     assert program.stdout
-    while len(data := program.stdout.read(wide * high * 3 // 2)) == wide * high * 3 // 2:
-        planes = np.frombuffer(data, np.uint8).reshape(-1, wide)
-        yield Grabbed(time.monotonic(), wide * high, partial(cv2.cvtColor, planes, cv2.COLOR_YUV2BGR_I420))
+    layout = {"video_size": f"{wide}x{high}", "pixel_format": "yuv420p"}
+    return (yield from _decoded(f"pipe:{program.stdout.fileno()}", "rawvideo", layout, 1, timestamps=False))
 
 
-def file(path: str, loop: bool, folder_fps: float) -> Frames:
+def file(path: str, loop: bool, unstated_fps: float) -> Frames:
     """At its own rate. A computer that cannot keep up plays it slowly."""
-    footage = open_footage(Path(path), folder_fps)
+    from hardware.footage import open_footage
+
+    footage = open_footage(Path(path), unstated_fps)
     due_s = time.monotonic()
     for _ in itertools.count() if loop else range(1):
         last_s = None
-        for picture in footage.pictures(1):
-            due_s = max(due_s + (1 / footage.fps if last_s is None else picture.time_s - last_s), time.monotonic() - 1)
+        for shot in footage.shots():
+            due_s = max(due_s + (1 / footage.fps if last_s is None else shot.time_s - last_s), time.monotonic() - 1)
             time.sleep(max(due_s - time.monotonic(), 0))
-            last_s = picture.time_s
-            yield Grabbed(due_s, 0, picture.image.view)
+            last_s = shot.time_s
+            yield Grabbed(due_s, partial(_scaled, shot.pixels))
+    return " ".join(footage.notes)
 
 
-def _grab(capture: cv2.VideoCapture, *, timestamps: bool) -> Frames:
-    lateness, count = Lateness(), capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-    while capture.grab():  # every frame is taken, or the driver would queue old ones
+def _decoded(url: str, kind: str | None, options: dict[str, str], threads: int, *, timestamps: bool) -> Frames:
+    import av
+
+    from hardware.decoding import Decoder
+
+    def pixels(decode: Callable[[], av.VideoFrame | None], most: int) -> Pixels | None:
+        if (frame := decode()) is None:
+            return None
+        width, height = _fitted(*decoder.square_size(frame), most)
+        return Pixels(height, width, decoder.to_bgr(frame, width, height).planes[0])
+
+    av.logging.restore_default_callback()  # the parent reads the cause of a failure from FFmpeg's complaints
+    container = av.open(url, format=kind, container_options=options, metadata_errors="replace")
+    decoder, lateness = Decoder(container, threads), Lateness()
+    for stamp_s, decode in decoder:  # every frame is taken, or old ones would queue
         now_s = time.monotonic()
-        late_s = lateness.of(now_s, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000) if timestamps else 0
+        late_s = lateness.of(now_s, stamp_s or 0.0) if timestamps else 0
         if _TOO_LATE_S <= late_s < math.inf:
             print(BEHIND, file=sys.stderr)
-        yield Grabbed(now_s - late_s, count, (lambda: capture.retrieve()[1]) if late_s < _TOO_LATE_S else None)
+        yield Grabbed(now_s - late_s, partial(pixels, decode)) if late_s < _TOO_LATE_S else None
+    return None
+
+
+def _scaled(read: Callable[[], "Image | None"], most: int) -> Pixels | None:
+    import cv2
+
+    if (image := read()) is None:
+        return None
+    width, height = _fitted(image.shape[1], image.shape[0], most)
+    return Pixels(height, width, cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
+
+
+def _fitted(width: int, height: int, most: int) -> tuple[int, int]:
+    return (most, max(round(height * most / width), 1)) if 0 < most < width else (width, height)
 
 
 READERS: dict[str, Callable[..., Frames]] = {"network": network, "usb": usb, "picam": picam, "file": file}

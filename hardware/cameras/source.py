@@ -57,7 +57,7 @@ def read_source(address: str, node: Camera | None) -> Source:
     if scheme == "file":
         open_footage(path := Path(unquote(place)), settings.fps)  # so that a wrong path is refused at once
         loop = options(_File, query, str(path)).loop
-        return Source(str(path), "file", {"path": str(path.absolute()), "loop": loop, "folder_fps": settings.fps})
+        return Source(str(path), "file", {"path": str(path.absolute()), "loop": loop, "unstated_fps": settings.fps})
     if not re.match(r"[^/?#]", rest):
         raise InputError(f"{scheme}:// lacks the camera's host: write {scheme}://user:password@192.168.0.90/stream")
     url = with_secrets(f"{scheme}://{rest}")

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
-from hardware.footage import VideoFile
+from hardware.footage.video import VideoFile
 from twin import InputError, learn, watch
 from twin.tables import Column, read_table
 

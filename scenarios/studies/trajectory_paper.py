@@ -21,7 +21,7 @@ from actors.tracking.paper_tracker import PaperTracker
 from actors.tracking.tracker import Observation
 from actors.vision.appearance import Encoder, load_encoder
 from actors.vision.detector import Detector, suppress
-from hardware.footage import VideoFile
+from hardware.footage.video import VideoFile
 from scenarios.studies.clips import Clip, auc, read_clips, watch_in_folds, watched_scores
 from scenarios.studies.tables import Table
 from twin import InputError, Node, Person, Scenario, Simulation

@@ -20,14 +20,6 @@ def test_frames_count_from_one_and_carry_the_file_s_times(tmp_path):
     assert (seen, footage.notes) == ([(1, 0, 0), (13, 1.2, 12), (25, 2.4, 24)], [])
 
 
-def test_a_cut_off_video_gives_what_it_has_and_says_so(tmp_path):
-    path = write_video(tmp_path / "cut.avi")
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 3 // 4])
-    footage = open_footage(path, 30)
-    assert 5 < len(list(footage.pictures(1))) < 28
-    assert "cut off" in footage.notes[0]
-
-
 @pytest.mark.parametrize(("name", "content"), [("a.mp4", b""), ("a.mp4", b"hello" * 999), ("a.txt", b"hello\n" * 999)])
 def test_a_file_that_is_no_video_is_refused(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
@@ -44,3 +36,8 @@ def test_images_come_in_natural_order_at_the_sequence_s_rate(tmp_path):
     (tmp_path / "seqinfo.ini").write_text("[Sequence]\nframeRate=4\n")
     seen = [(p.time_s, p.image[0, 0].tolist()) for p in open_footage(folder, 30).pictures(1)]
     assert seen == [(0, [1] * 3), (0.25, [2] * 3), (0.5, [10] * 3)]
+
+
+def test_twelve_bits_in_sixteen_fill_the_range(tmp_path):
+    cv2.imwrite(str(tmp_path / "1.png"), np.array([[0, 2048, 4095]], np.uint16))
+    assert next(open_footage(tmp_path, 30).pictures(1)).image[0, :, 0].tolist() == [0, 128, 255]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from hardware.footage import VideoFile
+from hardware.footage.video import VideoFile
 from scenarios.studies.clips import Clip, auc
 from scenarios.studies.trajectory_paper import study
 from twin import InputError

@@ -1,5 +1,6 @@
 """`ptz-twin learn`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -17,8 +18,14 @@ def learn(
     """Learn what is usual in a fixed view, for `watch --usual` or a node's `usual`."""
     import twin
     from tui import display
+    from tui.text import console
     from twin.scenario.loading import read_changes
 
+    notes: list[str] = []
     with display.progress_bar("Learning") as progress:
-        frames = twin.learn(videos, out, changes=read_changes(changes or []), overwrite=overwrite, progress=progress)
-    print(f"Learned from {frames} frames. Use it with: ptz-twin watch VIDEO --usual {out} --out DIR")
+        frames = twin.learn(
+            videos, out, changes=read_changes(changes or []), overwrite=overwrite, progress=progress, note=notes.append
+        )
+    for note in notes:
+        console.print(note, style="yellow", soft_wrap=True)
+    print(f"Learned from {frames} frames. Use it with: ptz-twin watch VIDEO --usual {shlex.quote(str(out))} --out DIR")

@@ -89,7 +89,8 @@ class StreamCamera(_Held):
         stream, failures = self.stream, 0
         while (picture := stream.read()) is None:
             if stream.ended or not (failures or self._closed.is_set()):
-                detail = "has ended" if stream.ended else f"gives no picture: {stream.cure}"
+                detail = f"has ended. {stream.cure}" if stream.ended else f"gives no picture: {stream.cure}"
+                detail = detail.removesuffix(". ")
                 self._clock.soon(self._tell, DeviceState("camera", False, f"{stream.name} {detail}"))
             if stream.ended or self._closed.wait(min(_FIRST_RETRY_S * 2 ** min(failures, 10), _LONGEST_RETRY_S)):
                 return None
@@ -110,6 +111,8 @@ class LiveCamera(StreamCamera):
             news = "came back" if state.working else "ended" if stream.ended else "fell silent"
             note(f"{stream.name} {news} at {time.strftime('%X')}")
             if stream.ended:
+                if stream.cure:
+                    note(stream.cure)
                 clock.stop()
 
         if stream.read() is None:

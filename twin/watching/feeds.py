@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from actors.errors import InputError
@@ -19,6 +19,7 @@ from twin.watching.cameras import FootageCamera, LiveCamera
 from twin.watching.detections import GivenDetections
 from twin.watching.setup import require_ground
 from twin.watching.sources import Stream, open_footage
+from twin.watching.stretch import Stretch
 from twin.watching.trajectories import TrajectoryFrames
 
 
@@ -35,6 +36,7 @@ class Feed:
     length: int | None = None
     tracks: Iterator[Tracks] | None = None
     start_s: float = 0.0
+    stretch: Stretch = field(default_factory=Stretch)
 
     def play(self, station: Station, duration_s: float = math.inf) -> None:
         if isinstance(self.clock, WallClock):
@@ -59,8 +61,10 @@ def recorded(path: Path, node: Node, known: Knowledge, fps: float | None, detect
         footage.notes.append(f"{detections} goes on to frame {given.last_frame}, past the end of the pictures.")
     step = _step(footage.fps, fps)
     devices = Devices(FootageCamera(clock, footage.pictures(step), node, posed=known.mount_known), board=InstantBoard())
-    software = perception(node, known, period_s=0, detect_job=given)
-    return Feed(str(path), clock, software, devices, footage.fps / step, footage.notes, footage.length)
+    stretch = Stretch(*footage.stretch)
+    detect_job = stretch.detections(given) if given else None
+    software = perception(stretch.node(node), stretch.knowledge(known), period_s=0, detect_job=detect_job)
+    return Feed(str(path), clock, software, devices, footage.fps / step, footage.notes, footage.length, stretch=stretch)
 
 
 def live(stream: Stream, node: Node, known: Knowledge, fps: float | None, resources: ExitStack) -> Feed:

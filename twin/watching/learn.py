@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,11 @@ def learn(
     changes: Mapping[str, Any] | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
+    note: Callable[[str], object] = warnings.warn,
 ) -> int:
     """Each of `videos` is a file or folder, or a stretch of one in frames, as in "yard.mp4@1-900".
 
-    Returns how many frames were learned from.
+    Returns how many frames were learned from. `note` hears what was assumed of a file, or is wrong with it.
     """
     node = changed(Node(), changes or {})
     stretches = [(open_footage(path, node.camera.fps), path, a, b) for path, a, b in map(_stretch, videos)]
@@ -35,22 +37,23 @@ def learn(
     with staged_file(Path(out), overwrite=overwrite, inputs=[path for _, path, _, _ in stretches]) as place:
         for footage, path, first, last in stretches:
             before = done
-            for picture in footage.pictures(1):
+            for picture in footage.pictures(1, first):
                 if picture.number > last:
                     break
-                if picture.number >= first:
-                    learner.add(picture.image, picture.time_s, detector.detect(picture.image))
-                    done += 1
-                    if progress:
-                        progress(done, total if total < math.inf else None)
+                learner.add(picture.image, picture.time_s, detector.detect(picture.image))
+                done += 1
+                if progress:
+                    progress(done, total if total < math.inf else None)
+            for remark in footage.notes:
+                note(remark)
             if done == before:
-                raise InputError(f"{path} ends before frame {first:.0f}: give a stretch within it")
+                raise InputError(f"{path} ends before frame {first}: give a stretch within it")
             learner.cut()
         place.write_bytes(learner.finish().to_bytes())
     return done
 
 
-def _stretch(video: str | Path) -> tuple[Path, float, float]:
+def _stretch(video: str | Path) -> tuple[Path, int, float]:
     match = re.fullmatch(r"(.+)@(\d+)-(\d*)", str(video))
     if not match or Path(video).exists():
         return Path(video), 1, math.inf

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.errors import InputError
+from actors.messages import Frame
 from twin.assembly.knowledge import Knowledge
 from twin.scenario.loading import changed, load
 from twin.scenario.node import Node
@@ -43,3 +44,12 @@ def require_ground(node: Node, known: Knowledge) -> None:
                 f'zone "{zone.name}" is in metres, but this view is not placed in the site: give the node `at` and a '
                 'fixed `patrol`, or `landmarks`; or draw the zone with units = "px"'
             )
+
+
+def require_zones_in_picture(known: Knowledge, frame: Frame) -> None:
+    width, height = frame.view.width, frame.view.height
+    for zone in known.zones:
+        if zone.units == "px":
+            across, down = zip(*zone.outline, strict=True)
+            if min(across) > width or min(down) > height or max(across) < 0 or max(down) < 0:
+                raise InputError(f'zone "{zone.name}" lies outside the {width} x {height} picture: redraw it')

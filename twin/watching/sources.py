@@ -25,9 +25,11 @@ class Footage(Protocol):
     fps: float
     length: int | None
     notes: list[str]
+    stretch: tuple[float, float]
+    """How many of the pictures' pixels, which are square, make one of the file's: across and down."""
 
-    def pictures(self, step: int) -> Iterator[Picture]:
-        """Frames 1, 1 + step, 1 + 2 step and so on."""
+    def pictures(self, step: int, first: int = 1) -> Iterator[Picture]:
+        """Frames `first`, `first + step` and so on. The first of the file is 1."""
 
 
 class Stream(Protocol):
@@ -35,7 +37,7 @@ class Stream(Protocol):
 
     name: str
     cure: str
-    """What to try, after a read that gave nothing."""
+    """What to try, after a read that gave nothing. Once a file has ended, any remarks on it."""
     ended: bool
     """Whether it was a file, and is over."""
 
@@ -45,8 +47,8 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
-def open_footage(path: Path, folder_fps: float) -> Footage:
-    footage: Footage = registered("footage")["file"].load()(path, folder_fps)
+def open_footage(path: Path, unstated_fps: float) -> Footage:
+    footage: Footage = registered("footage")["file"].load()(path, unstated_fps)
     return footage
 
 

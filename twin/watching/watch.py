@@ -12,15 +12,15 @@ from typing import Any
 from actors.actor import Message
 from actors.errors import InputError
 from actors.messages import CalendarTime, Frame, Tracks
-from twin.assembly.knowledge import Knowledge
 from twin.assembly.rules import behaviours
 from twin.output.folder import staged, to_json
 from twin.output.logs import Logs, WindowLog
 from twin.output.video import Video
 from twin.runtime.station import Observer, Progress, Software, Station
 from twin.scenario.scenario import Scenario
+from twin.tables import SUFFIXES
 from twin.watching import feeds
-from twin.watching.setup import choose_node
+from twin.watching.setup import choose_node, require_zones_in_picture
 from twin.watching.sources import open_stream
 
 FORMAT = 1
@@ -85,7 +85,7 @@ def watch(
     if (detector or detections) and not settings.search.people:
         raise InputError("search.people is off, so nobody is detected: leave out --detector and --detections")
     with ExitStack() as resources:
-        stream, is_table = open_stream(str(source)), Path(source).suffix.lower() in (".csv", ".tsv")
+        stream, is_table = open_stream(str(source)), Path(source).suffix.lower() in SUFFIXES
         if detections and (stream or is_table):
             raise InputError("--detections goes with a video or a folder of images: leave it out")
         if stream:
@@ -102,22 +102,25 @@ def watch(
             feed.notes.append(f"Zones with hours were armed throughout, since {lacking}.")
         searches = "search" in feed.software.actors
         names = [*Logs.NAMES, "summary.json", *[WindowLog.NAME] * searches, *["video.mp4"] * video]
-        inputs = [path for path in (source, detections) if path and not stream]
+        inputs = [
+            path for path in (not stream and source, detections, site, settings.usual) if isinstance(path, str | Path)
+        ]
         folder = resources.enter_context(
             staged(Path(out), names, overwrite=overwrite, inputs=inputs, live=bool(stream))
         )
-        observers = [_on_frame(lambda frame: _require_zones_in_picture(known, frame)), *filter(None, [observer])]
+        observers = [_on_frame(lambda frame: require_zones_in_picture(known, frame)), *filter(None, [observer])]
         if progress:
             observers.append(_on_frame(lambda frame: progress(frame.number, feed.length)))
         with ExitStack() as files:
             observers.append(logs := Logs(folder, files, live=bool(stream)))
             if searches:
                 observers.append(WindowLog(folder, files, live=bool(stream)))
+            observers, shown = list(map(feed.stretch.undone_for, observers)), feed.stretch.knowledge(known)
             if video and feed.devices.camera:
-                recorder = Video(folder / "video.mp4", settings.name, feed.devices.camera, known.zones, feed.fps)
+                recorder = Video(folder / "video.mp4", settings.name, feed.devices.camera, shown.zones, feed.fps)
                 observers.append(files.enter_context(closing(recorder)))
             station = Station(settings.name, feed.clock, feed.devices, observers)
-            rules = behaviours(settings, known)
+            rules = behaviours(settings, shown)
             station.boot(Software({**feed.software.actors, "behaviours": rules}, feed.software.jobs))
             if moment:
                 station.publish(CalendarTime(moment, feed.start_s))
@@ -148,12 +151,3 @@ def _on_frame(action: Callable[[Frame], None]) -> Observer:
             action(message.frame)
 
     return observe
-
-
-def _require_zones_in_picture(known: Knowledge, frame: Frame) -> None:
-    width, height = frame.view.width, frame.view.height
-    for zone in known.zones:
-        if zone.units == "px":
-            across, down = zip(*zone.outline, strict=True)
-            if min(across) > width or min(down) > height or max(across) < 0 or max(down) < 0:
-                raise InputError(f'zone "{zone.name}" lies outside the {width} x {height} picture: redraw it')

@@ -128,7 +128,7 @@ def test_a_learned_view_finds_a_runner_unusual_where_people_walk(clip, tmp_path)
     (tmp_path / "walks").mkdir()
     for number in range(80):
         cv2.imwrite(str(tmp_path / f"walks/{number}.jpg"), viewpoint.render(VIEW, number / 8))
-    assert learn([f"{tmp_path / 'walks'}@9-80"], tmp_path / "yard.usual", changes={"camera.fps": 8}) == 72
+    assert learn([f"{tmp_path / 'walks'}@9-80"], tmp_path / "yard.usual", changes={"camera.fps": 8}, note=print) == 72
     assert watch(clip, tmp_path / "out", usual=tmp_path / "yard.usual").alerts == {"running": 1, "unusual": 1}
     node = Node(usual=tmp_path / "yard.usual")
     result = run(Scenario(duration=7, nodes=[node], people=[Person(does="running", start=1, path=[(-8, 12), (8, 12)])]))
