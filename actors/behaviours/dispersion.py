@@ -1,7 +1,7 @@
 """People who stood together leave at once, to different sides."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from actors.behaviours.huddle import (
@@ -71,11 +71,13 @@ class Dispersion:
 
     def _scattered(self, scene: Scene, group: _Group) -> list[Trail]:
         """Those who have left, if that makes a dispersion. Of a counted group, one may slip off unseen."""
-        gone = [trail for trail in scene.trails if _has_left(trail, group)]
+        gone = [trail for trail in scene.trails if _is_leaving(trail, group) and _belonged(trail, group)]
+        gone = [trail for trail in gone if is_clear(trail, group.until_s)]
         if len(gone) < self.people - group.counted:
             return []
         known = [trail for trail in gone if not _was_hidden(trail, group)]
-        gone = [trail for trail in gone if trail in known or not _may_be_passing(trail, scene, group)]
+        outsiders = [trail for trail in scene.trails if not _belonged(trail, group)]
+        gone = [trail for trail in gone if trail in known or not _may_be_passing(trail, outsiders, group)]
         remaining = sum(math.dist(trail.motion.at, group.middle) < HUDDLE_M for trail in scene.present)
         scattered = (
             len(gone) >= max(self.people - group.counted, 3 * remaining)
@@ -87,9 +89,8 @@ class Dispersion:
         return gone if scattered else []
 
 
-def _may_be_passing(emerged: Trail, scene: Scene, group: _Group) -> bool:
+def _may_be_passing(emerged: Trail, outsiders: Sequence[Trail], group: _Group) -> bool:
     """Someone first seen walking off may instead be with a passer-by, or from inside a passing party."""
-    outsiders = (trail for trail in scene.trails if not _belonged(trail, group))
     courses = passing_courses(outsiders, emerged.tracks[0].at, group.until_s - _PASSING_S)
     return len(courses) > 1 or any(same_way(emerged.motion.velocity, course) for course in courses)
 
@@ -99,7 +100,7 @@ def _departure(trail: Trail, group: _Group) -> Point:
     return x - from_x, y - from_y
 
 
-def _has_left(trail: Trail, group: _Group) -> bool:
+def _is_leaving(trail: Trail, group: _Group) -> bool:
     (x, y), (east, north), _ = trail.motion
     away_m = math.dist((x, y), group.middle)
     if away_m < APART_M or trail.seen_s < group.until_s - 1 or trail.span_s < 0.4:
@@ -107,7 +108,7 @@ def _has_left(trail: Trail, group: _Group) -> bool:
     outwards_m_s = ((x - group.middle[0]) * east + (y - group.middle[1]) * north) / away_m
     if _was_hidden(trail, group) and outwards_m_s < _STRAIGHT_OUT * trail.motion.speed_m_s:
         return False
-    return outwards_m_s > WALKING_M_S and is_clear(trail, group.until_s) and _belonged(trail, group)
+    return outwards_m_s > WALKING_M_S
 
 
 def _was_hidden(trail: Trail, group: _Group) -> bool:
@@ -131,11 +132,11 @@ def _belonged(trail: Trail, group: _Group) -> bool:
         first_m, now_m = math.dist(trail.tracks[0].at, group.middle), math.dist(trail.motion.at, group.middle)
         came_through = first_m > HUDDLE_M and math.dist(trail.tracks[0].at, trail.motion.at) > now_m + first_m / 2
         return first_m < reach_m and not came_through
-    if _walked_in(trail, max(group.until_s - _SETTLED_S, group.since_s + 1), before_s):
+    off_m = math.dist(trail.motion_at(before_s).at, group.middle)
+    if off_m >= 1.5 * APART_M or _walked_in(trail, max(group.until_s - _SETTLED_S, group.since_s + 1), before_s):
         return False
-    moments_s = (before_s - _STOOD_S, before_s)
     # Those at the back show only their heads, and seem to stand farther off than they do.
     near_m = APART_M + min(trail.track_at(before_s).doubt_m, APART_M / 2)
-    return all(math.dist(trail.motion_at(time_s).at, group.middle) < near_m for time_s in moments_s) and any(
-        is_standing(trail.motion_at(time_s)) for time_s in (*moments_s, group.until_s)
+    return max(off_m, math.dist(trail.motion_at(before_s - _STOOD_S).at, group.middle)) < near_m and any(
+        is_standing(trail.motion_at(time_s)) for time_s in (before_s - _STOOD_S, before_s, group.until_s)
     )

@@ -56,12 +56,13 @@ def passing_courses(trails: Iterable[Trail], middle: Point, since_s: float) -> l
     """The velocity of each of these who has walked through or close by a group since then."""
     courses = []
     for trail in trails:
-        seen = trail.since(since_s)
-        if seen and trail.span_s > 0.9:
-            time_s, track = min(seen, key=lambda pair: math.dist(pair[1].at, middle))
-            motion = trail.motion_at(time_s)
-            if math.dist(track.at, middle) < _BY_M + track.doubt_m and motion.speed_m_s > WALKING_M_S:
-                courses.append(motion.velocity)
+        start = trail.index(since_s)
+        offs_m = [math.dist(track.at, middle) for track in trail.tracks[start:]]
+        if offs_m and trail.span_s > 0.9:
+            nearest = start + offs_m.index(off_m := min(offs_m))
+            if off_m < _BY_M + trail.tracks[nearest].doubt_m:
+                motion = trail.motion_at(trail.times_s[nearest])
+                courses += [motion.velocity] * (motion.speed_m_s > WALKING_M_S)
     return courses
 
 

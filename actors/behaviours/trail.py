@@ -51,13 +51,13 @@ class Trail:
     `last` is their latest sample, taken at `seen_s`. `times_s` and `tracks` hold them all, and reach `span_s` back.
     """
 
-    __slots__ = ("_credible", "_motion", "_rows", "key", "last", "seen_s", "span_s", "times_s", "tracks")
+    __slots__ = ("_credible", "_motions", "_rows", "key", "last", "seen_s", "span_s", "times_s", "tracks")
 
     def __init__(self, time_s: float, track: Track) -> None:
         self.key, self.last, self.seen_s, self.span_s = track.identity, track, time_s, 0.0
         self.times_s, self.tracks = [time_s], [track]
         self._rows = array("d", _row(time_s, track))
-        self._motion: Motion | None = None
+        self._motions: list[Motion | None] = [None]
         self._credible = False
 
     def add(self, time_s: float, track: Track) -> None:
@@ -65,15 +65,16 @@ class Trail:
             east, north = track.map_moved
             self.tracks = [replace(old, at=(old.at[0] + east, old.at[1] + north)) for old in self.tracks]
             self._rows = array("d", chain(*map(_row, self.times_s, self.tracks)))
-            self.last, self._motion = self.tracks[-1], None
+            self.last, self._motions = self.tracks[-1], [None] * len(self.tracks)
         if time_s - self.seen_s < _SPACING_S:
             return
         self.times_s.append(time_s)
         self.tracks.append(track)
+        self._motions.append(None)
         self._rows.extend(_row(time_s, track))
         if old := self.index(time_s - MEMORY_S):
-            del self.times_s[:old], self.tracks[:old], self._rows[: _COLUMNS * old]
-        self.last, self.seen_s, self.span_s, self._motion = track, time_s, time_s - self.times_s[0], None
+            del self.times_s[:old], self.tracks[:old], self._motions[:old], self._rows[: _COLUMNS * old]
+        self.last, self.seen_s, self.span_s = track, time_s, time_s - self.times_s[0]
 
     @property
     def is_credible(self) -> bool:
@@ -90,9 +91,7 @@ class Trail:
     @property
     def motion(self) -> Motion:
         """Where they were and how they moved when last seen."""
-        if self._motion is None:
-            self._motion = self.motion_at(self.seen_s)
-        return self._motion
+        return self._motions[-1] or self.motion_at(self.seen_s)
 
     @property
     def share_along(self) -> float:
@@ -137,8 +136,11 @@ class Trail:
 
     def motion_at(self, time_s: float) -> Motion:
         """From the samples up to this time; before the trail began, from its first."""
-        stop = max(self.index(time_s + 2e-6), 1)
-        return self.fit(max(min(self.index(self.times_s[stop - 1] - _STEADY_S), stop - 2), 0), stop)
+        end = (self.index(time_s + 2e-6) or 1) - 1
+        if (motion := self._motions[end]) is None:
+            start = max(min(self.index(self.times_s[end] - _STEADY_S), end - 1), 0)
+            motion = self._motions[end] = self.fit(start, end + 1)
+        return motion
 
     def fit(self, start: int, stop: int) -> Motion:
         """Least squares over these samples, each weighted by how sure its range is."""

@@ -65,7 +65,7 @@ class Gimbal:
 
     def turn_deg(self, start: Pose, end: Pose) -> float:
         """The pan from one pose to another, clockwise if positive. End stops may force the long way round."""
-        turn_deg = self.reachable(end).pan_deg - self.reachable(start).pan_deg
+        turn_deg = onto_arc(end.pan_deg, self.pan_limits_deg) - onto_arc(start.pan_deg, self.pan_limits_deg)
         return turn_deg if self.pan_limits_deg else wrap_deg(turn_deg)
 
     def swing_s(self, angles_deg: Floats | float, speed_deg_s: float) -> Floats:

@@ -111,7 +111,7 @@ def reasons(
         yield TURNING, None  # Companions hide each other's feet, which bends their tracks.
     elif case.walks and fences.is_crossed(motion.at, goal):
         yield NEARING_FENCE, None
-    if any((zone.kind, zone.name) not in case.alerted_s and _may_set_off(zone, motion.at, goal) for zone in zones):
+    if any(_may_set_off(zone, motion.at, goal) and (zone.kind, zone.name) not in case.alerted_s for zone in zones):
         yield TRESPASSING, None
     if company.in_party(index, least := rules.crowd - 1):  # one may well be hidden
         yield IN_COMPANY, None
@@ -125,10 +125,10 @@ def _is_aloft(trail: Trail) -> bool:
 
 
 def _may_set_off(zone: Zone, at: Point, goal: Point) -> bool:
-    if zone.line:
-        return zone.is_crossed(at, goal)
     if zone.depth(at) < -math.dist(at, goal) - 0.1:
         return False
+    if zone.line:
+        return zone.is_crossed(at, goal)
     steps = ((at[0] + (goal[0] - at[0]) * step / 4, at[1] + (goal[1] - at[1]) * step / 4) for step in range(5))
     return any(zone.depth(step) >= 0 for step in steps)
 
@@ -141,7 +141,7 @@ def _bends(case: Case) -> bool:
         return False
     first, second = trail.fit(start, middle + 1), trail.fit(middle, stop)
     bend_deg = angle_between_deg(second.velocity, first.velocity)
-    return min(first.speed_m_s, second.speed_m_s) >= _STROLL_M_S and bend_deg >= _BEND_DEG
+    return bend_deg >= _BEND_DEG and min(first.speed_m_s, second.speed_m_s) >= _STROLL_M_S
 
 
 def _wanders(case: Case) -> bool:
