@@ -11,6 +11,7 @@ from actors.actor import Message
 from actors.geometry import Box
 from actors.messages import Alert, Detections, Scored, Tracks
 from actors.objects.windows import Searched
+from twin.output.cells import as_cell
 from twin.output.folder import to_json
 
 
@@ -67,7 +68,7 @@ class WindowLog:
         if isinstance(message, Searched):
             pose = [f"{value:.2f}" for value in astuple(message.frame.view.pose)]
             for each in message.verdicts:
-                verdict = each.kind, f"{each.probability:.4f}", f"{each.peak:.4f}"
+                verdict = as_cell(each.kind), f"{each.probability:.4f}", f"{each.peak:.4f}"
                 self._rows.writerow([message.frame.number, *_place(each.window), *verdict, *pose])
 
 
