@@ -4,12 +4,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 from typer import Exit
 
 from tui.display import show_json
+from tui.text import console, status
 from twin.checkup.findings import Finding, summary
 
 _STYLES = {"ok": "green", "note": "cyan", "unknown": "yellow", "fix": "bold red"}
@@ -19,15 +19,15 @@ _WIDTHS = 7, 10
 @contextmanager
 def report(label: str, as_json: bool) -> Iterator[Callable[[Iterable[Finding]], None]]:
     """It ends the command, with status 1 if anything needs fixing. What a user's script prints goes to stderr."""
-    console, findings = Console(file=sys.stdout, markup=False, highlight=False, emoji=False), list[Finding]()
-    spinner = Console(stderr=True).status(label)
+    stdout, findings, spinner = sys.stdout, list[Finding](), status.status(Text(label))
 
     def show(coming: Iterable[Finding]) -> None:
         for finding in coming:
             findings.append(finding)
             if not as_json:
                 spinner.stop()
-                _show(console, finding)
+                with redirect_stdout(stdout):
+                    _show(finding)
                 spinner.start()
 
     with redirect_stdout(sys.stderr), spinner:
@@ -41,7 +41,7 @@ def report(label: str, as_json: bool) -> Iterator[Callable[[Iterable[Finding]], 
     raise Exit(1 if whole["to_fix"] else 0)
 
 
-def _show(console: Console, finding: Finding) -> None:
+def _show(finding: Finding) -> None:
     if not console.is_terminal:  # one line each, for grep
         words = ": ".join(filter(None, (finding.found, finding.cure)))
         return console.print(f"{finding.verdict:{_WIDTHS[0]}}  {finding.part:{_WIDTHS[1]}}  {words}", soft_wrap=True)

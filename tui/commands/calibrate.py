@@ -7,7 +7,7 @@ from typer import Option
 
 from tui.commands.device_options import BoardName, CameraUrl, HeadUrl, NodeName, RadioUrl
 from tui.commands.doctor import Source
-from tui.commands.options import Changes, Json, Overwrite, finite
+from tui.commands.options import Changes, Json, Overwrite
 
 if TYPE_CHECKING:
     from actors.arrays import Image
@@ -29,9 +29,7 @@ def calibrate(
     out: Annotated[Path, Option(metavar="DIR", help="Where the figures and the panorama go.")] = Path("calibration"),
     only: Annotated[list[str] | None, Option(metavar="PART", help="board, head or panorama. May be repeated.")] = None,
     landmark: Annotated[list[str] | None, Option(metavar="PLACE@SEEN", help=f"{_LANDMARK} Give two or more.")] = None,
-    seconds: Annotated[
-        float, Option(min=0.1, max=600, callback=finite, metavar="S", help="How long the board films and works.")
-    ] = 30,
+    seconds: Annotated[float, Option(min=0.1, max=600, metavar="S", help="How long the board films and works.")] = 30,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tui.commands.device_options import BoardName, CameraUrl, HeadUrl, MqttUrl, NodeName, NotifyUrls, RadioUrl
-from tui.commands.options import Changes, Json, finite
+from tui.commands.options import Changes, Json
 
 Source = Annotated[
     str | None, Argument(metavar="[SITE|FOLDER]", help="A site file, or a folder from `provision`.", show_default=False)
@@ -26,9 +26,7 @@ def doctor(
     keys: Annotated[Path | None, Option(metavar="DIR", help="With a site file: the folder from `provision`.")] = None,
     changes: Changes = None,
     test_alert: Annotated[bool, Option("--test-alert", help="Send an alert that is marked as a test.")] = False,
-    wait: Annotated[
-        float, Option(metavar="SECONDS", min=1, max=3600, callback=finite, help="How long to wait for its answer.")
-    ] = 60,
+    wait: Annotated[float, Option(metavar="SECONDS", min=1, max=3600, help="How long to wait for its answer.")] = 60,
     as_json: Json = False,
 ) -> None:
     """Try each device, and say what to fix. The head moves a little. The status is 1 if something needs fixing."""

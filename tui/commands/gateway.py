@@ -39,10 +39,11 @@ def gateway(
 def _list(folder: Path, as_json: bool) -> None:
     from hardware.logbook import line, read_log
     from twin.field.folder import read_settings, store_path
+    from twin.wording import harmless
 
     read_settings(folder, "gateway")
     record = None
     for record in read_log(store_path(folder)):
-        print(record.model_dump_json() if as_json else line(record))
+        print(record.model_dump_json() if as_json else harmless(line(record)))
     if record is None and not as_json:
         print("The gateway has stored nothing yet.")

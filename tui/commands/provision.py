@@ -27,11 +27,12 @@ def provision(
     from twin.field import provision as provisioning
     from twin.field.fitting import with_devices, with_gateway
     from twin.scenario.loading import load, read_changes
+    from twin.wording import harmless
 
     scenario = load(site, read_changes(changes or []))
     scenario = with_devices(scenario, node, {"camera": camera, "head": head, "radio": radio})
     done = provisioning.provision(with_gateway(scenario, gateway_radio, mqtt, notify), out, prefix=prefix, user=user)
     for folder, state in done.folders.items():
-        print(f"{state:10}{folder}")
-    print("", *done.notes, sep="\n")
+        print(harmless(f"{state:10}{folder}"))
+    print("", *map(harmless, done.notes), sep="\n")
     print(f"Copy each folder to its machine, as {prefix}/node or {prefix}/gateway. They hold keys: keep them private.")
