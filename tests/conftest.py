@@ -1,7 +1,10 @@
+import gc
 import os
 from pathlib import Path
 
 import pytest
+
+gc.set_threshold(50_000)  # as the command does
 
 
 @pytest.fixture(scope="session")
@@ -15,9 +18,10 @@ def data():
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Baked sites go to a folder of the test run's, not to the user's cache."""
+    """Baked sites go to a folder of the test run's, which its workers share, and not to the user's cache."""
+    own = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PTZ_TWIN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PTZ_TWIN_CACHE", str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "cache"))
         yield
 
 
