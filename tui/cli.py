@@ -30,6 +30,7 @@ from tui.commands import (
     run,
     study,
     sweep,
+    tui,
     watch,
 )
 
@@ -62,6 +63,7 @@ def _options(
 for command in (
     init.init,
     run.run,
+    tui.tui,
     report.report,
     watch.watch,
     learn.learn,

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from actors.errors import InputError as InputError
     from actors.schedule import Location as Location
     from actors.zone import Zone as Zone
+    from twin.control.opening import open_session as open_session
     from twin.field.provision import provision as provision
     from twin.live.trial import run_live as run_live
     from twin.mapping.survey import coverage as coverage
@@ -81,6 +82,7 @@ _HOMES = {
     "learn": "twin.watching.learn",
     "load": "twin.scenario.loading",
     "open_recording": "twin.recording.reader",
+    "open_session": "twin.control.opening",
     "plan": "twin.planning.plan",
     "provision": "twin.field.provision",
     "read_plan": "twin.planning.results",

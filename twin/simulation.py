@@ -26,6 +26,7 @@ from twin.rig.stage import Optics, RenderedOptics, Stage
 from twin.runtime.clock import Clock, Enough, WallClock
 from twin.runtime.station import Observer, Progress, Station
 from twin.scenario.faults import Fault
+from twin.scenario.limits import require_renderable
 from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
 from twin.scoring.events import Event, ReceivedAlert
@@ -52,6 +53,8 @@ class Simulation:
         self.scenario = scenario = with_incidents(simulated(scenario))
         if scenario.fast:
             require_rates_for(scenario)
+        else:
+            require_renderable(scenario.nodes)
         self._clock = clock = WallClock() if scenario.pacing == "wall" else Clock()
         self.world = World.of(scenario)
         self.duration_s = self.world.duration_s

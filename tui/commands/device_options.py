@@ -1,8 +1,11 @@
 """The options that name real devices. `twin.field.fitting.with_devices` puts them into a site."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
+
+from tui.commands.options import finite
 
 CameraUrl = Annotated[
     str | None, Option("--camera", metavar="URL", help="A camera: rtsp://..., usb://0, picam:// or a video.")
@@ -17,6 +20,8 @@ BoardName = Annotated[
     str | None, Option("--board", metavar="BOARD", help="host for this computer, or a profile such as pi5.")
 ]
 NodeName = Annotated[str | None, Option("--node", metavar="NAME", help="Which of the site's nodes.")]
+Keys = Annotated[Path | None, Option(metavar="DIR", help="For a real radio: the folder from `provision`.")]
+Simulated = Annotated[bool, Option("--simulated", help="Simulate the devices that the site file names.")]
 MqttUrl = Annotated[
     str | None, Option("--mqtt", metavar="URL", help="A broker: mqtt://user:password@host, or mqtts://.")
 ]
@@ -26,4 +31,4 @@ NotifyUrls = Annotated[
 ]
 Record = Annotated[bool, Option(help="Keep a recording in the folder's state/recording, for `replay`.")]
 Pictures = Annotated[bool, Option("--pictures", help="Put two pictures a second into the recording.")]
-RecordMb = Annotated[float, Option(metavar="MB", help="The most that the recording may take on disk.")]
+RecordMb = Annotated[float, Option(metavar="MB", callback=finite, help="The most that the recording may take on disk.")]

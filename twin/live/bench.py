@@ -30,6 +30,7 @@ from twin.rig.snapshot import NodeSnapshot, Snapshot
 from twin.runtime.clock import Enough, WallClock
 from twin.runtime.station import Devices, Observer, Software, Station
 from twin.runtime.store import MemoryStore
+from twin.scenario.faults import Fault
 from twin.scenario.node import Node
 from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
@@ -38,6 +39,7 @@ from twin.streams import stream
 
 if TYPE_CHECKING:  # with a real camera, no world code is loaded
     from twin.live.judging import Judge
+    from twin.world import Viewpoint, World
 
 _USUAL_S = 60.0  # with a real camera and no `duration`
 
@@ -92,6 +94,14 @@ class Bench:
     def finished(self) -> bool:
         return self.now_s >= self.duration_s - 1e-6
 
+    @property
+    def world(self) -> "World | None":
+        return self.judge and self.judge.world
+
+    @property
+    def viewpoints(self) -> "dict[str, Viewpoint]":
+        return {self._node.name: self.judge.viewpoint} if self.judge else {}
+
     def start(self) -> None:
         if self._gateway:
             self._gateway.boot()
@@ -112,6 +122,9 @@ class Bench:
         if not self.judge:
             raise InputError("nobody can be added to a real camera's picture: walk past it")
         self.commands.announce(self.now_s, PersonAdded(self.judge.admit(person, self.now_s)), self.observers)
+
+    def add_fault(self, fault: Fault) -> None:
+        raise InputError("real devices take no simulated fault: `ptz-twin emulate` can unplug and silence its own")
 
     def snapshot(self) -> Snapshot:
         tally, now_s = self._tally, self.now_s

@@ -36,7 +36,7 @@ class RealAim:
     true_pose_at = pose_at
 
 
-class _NoCost:
+class NoCost:
     def spend(self, work: Mapping[str, float], reply: Reply, result: Message) -> None:
         reply(result)
 
@@ -47,7 +47,7 @@ class SceneCamera(SimulatedCamera):
     def __init__(self, clock: WallClock, scenario: Scenario, node: Node, head: Aim, board: Spender | None) -> None:
         world, rng = World.of(scenario), stream(scenario.seed, node.name, "camera")
         viewpoint = world.viewpoint(node.at, node.camera.infrared_m)
-        super().__init__(clock, node.camera, head, board or _NoCost(), viewpoint, rng)
+        super().__init__(clock, node.camera, head, board or NoCost(), viewpoint, rng)
         self._world, self.duration_s, self.render_s = world, world.duration_s, 0.0
         self._renderer, self._held = HostBoard(clock, workers=1), self.picture(self.shot())
         self._warm_up(world, node.at)

@@ -10,11 +10,12 @@ from twin.assembly.linking import KEY_BYTES, gateway_software, twin_key, uplink
 from twin.assembly.node import node_actors
 from twin.live.radio import Apart
 from twin.recording.differences import departures
-from twin.recording.header import HIDDEN, Header
+from twin.recording.header import Header
 from twin.recording.restoring import plug_ins
 from twin.recording.seals import Seals, recalling
 from twin.scenario.loading import changed
 from twin.scenario.scenario import Scenario
+from twin.secrecy import HIDDEN
 
 # What a rule makes of the same tracks and sightings. All else changes the pictures, or what a network sees in them.
 _WITHOUT_PIXELS = ("zones*", "location*", "nodes?*?.behaviours*", "nodes?*?.search.confirm")

@@ -47,10 +47,11 @@ class FaultAdded(Command):
     fault: Fault
 
     def __str__(self) -> str:
-        where, lasts = self.fault.node, self.fault.duration
-        return f"fault added: {spoken(self.fault.kind)}{f' at {where}' * bool(where)}" + (
-            f" for {span(lasts)}" if lasts else ""
-        )
+        return f"fault added: {fault_text(self.fault)}" + (f" for {span(s)}" if (s := self.fault.duration) else "")
+
+
+def fault_text(fault: Fault) -> str:
+    return spoken(fault.kind) + f" at {fault.node}" * bool(fault.node)
 
 
 class CommandLog(list[UserCommand]):

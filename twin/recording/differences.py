@@ -46,7 +46,7 @@ def departures(recorded: Any, replayed: Any, where: str = "") -> Iterator[Depart
     if recorded is replayed:
         return
     if is_dataclass(recorded) and type(recorded) is type(replayed):
-        for name in (field.name for field in fields(recorded)):
+        for name in (field.name for field in fields(recorded) if field.compare):
             yield from departures(getattr(recorded, name), getattr(replayed, name), f"{where}.{name}")
     elif isinstance(recorded, np.ndarray) and isinstance(replayed, np.ndarray):
         yield from departures(recorded.tolist(), replayed.tolist(), where)

@@ -1,6 +1,5 @@
 """What each file of a recording says of itself, at its start and at its end."""
 
-import re
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -12,17 +11,15 @@ from pydantic_core import to_jsonable_python
 from twin.devices.profile import BUILT_IN_BOARDS
 from twin.field.fitting import simulated
 from twin.scenario.scenario import Scenario
+from twin.secrecy import HIDDEN, without_secrets
 from twin.text_file import read_text
 
 FORMAT = 1
 FILE, FOLDER = "recording.mcap", "recording"
 HEADER, ENDING = "ptz-twin", "ptz-twin.ending"
 TURNS, PICTURES = "turns", "pictures"
-HIDDEN = "(hidden)"
 
 Source: TypeAlias = Literal["simulation", "live", "node", "gateway"]
-
-_SECRET_NAME = re.compile(r"pass|secret|token|credential|auth|(?<![a-z])key(?![a-z])|apikey", re.IGNORECASE)
 
 
 class Header(BaseModel):
@@ -62,17 +59,6 @@ def header_of(scenario: Scenario, source: Source, run: str, node: str | None, en
         node=node,
         devices=own,
         entropy=entropy.hex(),
-        scenario=_without_secrets(tree),
+        scenario=without_secrets(tree),
         boards={path: read_text(Path(path)) for path in boards},
     )
-
-
-def _without_secrets(value: Any, name: str = "", in_options: bool = False) -> Any:
-    """Of a plug-in's `options`, any URL is hidden, and any text under a name such as `password` or `api_key`."""
-    if isinstance(value, dict):
-        path, inside = name if in_options else "", in_options or name == "options"
-        return {key: _without_secrets(inner, f"{path} {key}".strip(), inside) for key, inner in value.items()}
-    if isinstance(value, list):
-        return [_without_secrets(inner, name, in_options) for inner in value]
-    secret = in_options and isinstance(value, str) and ("://" in value or _SECRET_NAME.search(name))
-    return HIDDEN if secret else value

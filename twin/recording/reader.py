@@ -4,9 +4,10 @@ import base64
 import json
 import math
 import tempfile
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -141,12 +142,12 @@ class Recording:
         station: str | None = None,
     ) -> Iterator[Heard]:
         """What was published, in order. `kinds` include their subclasses."""
-        for time_s, name, data in self._read(_names(kinds), station, start_s, end_s):
+        for time_s, name, data in self._read(_names(*kinds), station, start_s, end_s):
             yield Heard(time_s, name, self._decode(data))
 
     def latest(self, kind: type[Message], time_s: float, station: str | None = None) -> Heard | None:
         """The last one of a kind at or before that time."""
-        for at_s, name, data in self._read(_names([kind]), station, 0, time_s + 1e-9, backwards=True):
+        for at_s, name, data in self._read(_names(kind), station, 0, time_s + 1e-9, backwards=True):
             return Heard(at_s, name, self._decode(data))
         return None
 
@@ -167,6 +168,11 @@ class Recording:
                 call = turn["time_s"], station, turn["actor"], turn["message"], turn["effects"]
                 yield Turn(*call, turn.get("seals", {}), gap, batch["calendar"] if gap else None)
                 gap = False
+
+    def turn_rates(self, time_s: float, station: str) -> dict[str, float]:
+        """How many turns each actor took in a second, around that time."""
+        batch = next(self._read({TURNS}, station, time_s, math.inf), None)
+        return _rates_in(batch[2]) if batch else {}
 
     @cached_property
     def _restored(self) -> tuple[Scenario, list[str]]:
@@ -194,8 +200,15 @@ class Recording:
         raise InputError(f"{self.paths[0]} holds a message that this version does not know: {wrote}, so use that")
 
 
-def _names(kinds: Iterable[type[Message]]) -> set[str]:
-    bases = tuple(kinds)
+@lru_cache(maxsize=1)
+def _rates_in(batch: bytes) -> dict[str, float]:
+    turns = json.loads(batch)["turns"]
+    seconds = max(turns[-1]["time_s"] - turns[0]["time_s"], 1.0)
+    return {actor: count / seconds for actor, count in sorted(Counter(turn["actor"] for turn in turns).items())}
+
+
+@lru_cache(maxsize=64)
+def _names(*bases: type[Message]) -> set[str]:
     return {name for name, kind in known_types().items() if issubclass(kind, bases)}
 
 

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -23,6 +23,7 @@ from twin.recording.header import ENDING, FORMAT, HEADER, Ending, Header
 _DAMAGE = (McapError, ZstdError, struct.error, ValueError, LookupError, OverflowError, OSError)
 _LARGEST_CHUNK_BYTES = 1 << 28
 _RECORD_HEAD_BYTES = 9
+_CACHED_CHUNKS = 8  # a player comes back to the same few
 
 
 class Span(NamedTuple):
@@ -76,10 +77,7 @@ class Part:
 
     def messages(self, span: Span) -> list[Message]:
         try:
-            with self.path.open("rb") as file:
-                file.seek(span.offset)
-                chunk = next(StreamReader(file, True, True, record_size_limit=_LARGEST_CHUNK_BYTES).records)
-            return [record for record in _unpacked(chunk) if isinstance(record, Message)]
+            return _messages_at(self, span.offset)
         except _DAMAGE:  # a running node may also have dropped the file meanwhile
             self.damaged.add(span.offset)
             return []
@@ -111,6 +109,14 @@ class Part:
                     index.spans.append(Span(offset, record.message_start_time, record.message_end_time, used))
                 offset = file.tell()
         return index
+
+
+@lru_cache(maxsize=_CACHED_CHUNKS)
+def _messages_at(part: Part, offset: int) -> list[Message]:
+    with part.path.open("rb") as file:
+        file.seek(offset)
+        chunk = next(StreamReader(file, True, True, record_size_limit=_LARGEST_CHUNK_BYTES).records)
+    return [record for record in _unpacked(chunk) if isinstance(record, Message)]
 
 
 def _unpacked(chunk: McapRecord) -> list[McapRecord]:

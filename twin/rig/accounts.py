@@ -37,7 +37,7 @@ class Accounts:
             airtime_s=rig.radio.airtime_s,
             link_margin_db=link_margin_db,
             energy_wh=rig.supply.drawn_j / 3600,
-            energy=self._energy(now_s - seconds["no_power"]),
+            energy=self._energy(now_s - seconds["no_power"] - seconds["overheated"], seconds["overheated"]),
             seconds=seconds,
             down_s=seconds["no_power"] + seconds["overheated"],
             boots=rig.boots,
@@ -56,11 +56,12 @@ class Accounts:
         seconds = {state: float(self._rig.downtime.seconds(state, 0, now_s)) for state in states}
         return {"running": max(now_s - sum(seconds.values()), 0.0), **seconds}
 
-    def _energy(self, powered_s: float) -> Energy:
-        """What a node needs is judged by the time that it had power, or a dead one would seem thrifty."""
+    def _energy(self, powered_s: float, halted_s: float) -> Energy:
+        """What a node needs is judged by the time that it could work, or a dead one would seem thrifty."""
         supply, battery, now_s = self._rig.supply, self._rig.node.power.battery, self._clock.now_s
         used_j = self._rig.energy_j(now_s)
-        used_j["converter"] = supply.drawn_j - sum(used_j.values())
+        used_j["standby"] = max(used_j["standby"] - self._rig.halted_w * halted_s, 0)
+        used_j["converter"] = sum(used_j.values()) * (1 / self._rig.node.power.efficiency - 1)
         by_consumer = {name: joules / 3600 * _DAY_S / max(powered_s, 1e-3) for name, joules in used_j.items()}
         need = sum(by_consumer.values())
         return Energy(

@@ -106,10 +106,16 @@ class Rig:
         self._clock.after(request.for_s, self._move_on, self._changes, "waking")
 
     @property
+    def halted_w(self) -> float:
+        return self._always_w + self.board.profile.sleep_w.value
+
+    @property
+    def _always_w(self) -> float:
+        return self.node.power.standby_w + sum(sensor.watts for sensor in self.node.power.motion_sensors)
+
+    @property
     def _standby_w(self) -> float:
-        power, halted = self.node.power, self.state in ("asleep", "overheated")
-        watts = power.standby_w + sum(sensor.watts for sensor in power.motion_sensors)
-        return 0 if self.state == "no_power" else watts + self.board.profile.sleep_w.value * halted
+        return {"no_power": 0, "asleep": self.halted_w, "overheated": self.halted_w}.get(self.state, self._always_w)
 
     def _supplied(self, vitals: Vitals) -> Vitals:
         """The converter holds its voltage until the battery is cut off."""

@@ -1,0 +1,64 @@
+"""All that the panels draw from."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Literal, TypeAlias
+
+from tui.room.cells import BLUE, CYAN, GREEN, RED, YELLOW, Ink
+from tui.room.mosaic import Palette
+from twin.control.overview import Entry, Overview, Setting, Status
+from twin.control.player import Pace
+from twin.wording import moment_text
+
+Page: TypeAlias = Literal["overview", "camera", "map", "node", "timeline"]
+PictureMode: TypeAlias = Literal["graphics", "cells", "lines"]
+
+SIGNS: dict[Status, tuple[str, Ink]] = {
+    "missed": ("✗", RED),
+    "false": ("?", YELLOW),
+    "trouble": ("!", RED),
+    "open": ("○", CYAN),
+    "alert": ("●", YELLOW),
+    "caught": ("✓", GREEN),
+    "mended": ("+", GREEN),
+    "command": ("»", BLUE),
+}
+"""The most pressing first. Each has a sign of its own, for a terminal without colour."""
+
+
+@dataclass(slots=True)
+class Desk:
+    """`pinned` is the entry that the user chose. With none, the choice follows the latest."""
+
+    setting: Setting
+    overview: Overview
+    pace: Pace
+    palette: Palette
+    pictures: list[PictureMode]
+    speed: float = 0.0
+    page: Page = "overview"
+    close_up: bool = False
+    note: str = ""
+    pinned: Entry | None = field(default=None)
+
+    @property
+    def choice(self) -> int:
+        """An index in the timeline, or -1."""
+        timeline, pinned = self.overview.timeline, self.pinned
+        last = bisect_right(timeline, pinned.time_s if pinned else self.overview.time_s, key=attrgetter("time_s")) - 1
+        for index in range(last, -1, -1) if pinned else ():
+            if pinned and (timeline[index].time_s, timeline[index].title) == (pinned.time_s, pinned.title):
+                return index
+        return last
+
+    @property
+    def chosen(self) -> Entry | None:
+        return self.overview.timeline[index] if (index := self.choice) >= 0 else None
+
+    @property
+    def end_s(self) -> float:
+        return max(self.setting.end_s or self.overview.time_s, self.setting.start_s + 1e-3)
+
+    def when(self, time_s: float) -> str:
+        return moment_text(time_s, self.setting.start_moment, self.setting.end_s or 0)

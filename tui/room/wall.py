@@ -1,0 +1,78 @@
+"""Holds the panels, places them, and draws them no faster than the line and the processor allow."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+from textual.geometry import Region, Size
+from textual.widget import Widget
+
+from tui.room.arrangement import arranged
+from tui.room.camera import Camera, picture_place
+from tui.room.compass import Compass
+from tui.room.desk import Desk
+from tui.room.evidence import Evidence
+from tui.room.gauges import Board, Mailboxes, Radio, Summary
+from tui.room.graphics import Graphics
+from tui.room.key_line import KeyLine
+from tui.room.panel import Panel
+from tui.room.site_map import SiteMap
+from tui.room.status_line import StatusLine
+from tui.room.timeline import Timeline
+
+_CPU_SHARE = 0.25  # of one core
+
+
+class Wall:
+    """`owing` says that the heavy panels are behind."""
+
+    def __init__(self, bytes_per_s: float, graphics: Callable[[], Any] | None) -> None:
+        self.panels: dict[str, Panel] = {
+            "status": StatusLine(),
+            "camera": Camera(),
+            "map": SiteMap(),
+            "compass": Compass(),
+            "timeline": Timeline(),
+            "evidence": Evidence(),
+            "summary": Summary(),
+            "board": Board(),
+            "radio": Radio(),
+            "mailboxes": Mailboxes(),
+            "keys": KeyLine(),
+        }
+        self._graphics = Graphics(graphics()) if graphics else None
+        self._bytes_per_s, self._places = bytes_per_s, dict[str, Region]()
+        self._free_s, self._cpu_s, self.owing = 0.0, time.process_time(), False
+
+    @property
+    def widgets(self) -> list[Widget]:
+        return [*self.panels.values(), *([self._graphics.widget] if self._graphics else [])]
+
+    @property
+    def wait_s(self) -> float:
+        """Until the heavy panels may be drawn again."""
+        return max(self._free_s - time.monotonic(), 0)
+
+    def paint(self, desk: Desk, size: Size, *, heavy: bool) -> None:
+        """The light panels, and the `heavy` ones if asked or if they have moved."""
+        view = desk.overview.glimpses[desk.overview.node].view
+        if (places := arranged(desk.page, size, view.width / view.height)) != self._places:
+            self._place(places)
+            heavy = True
+        shown = ((self.panels[name], place) for name, place in places.items())
+        cost = sum(panel.paint(desk, place) for panel, place in shown if heavy or not panel.heavy)
+        if self._graphics and heavy:
+            camera = places.get("camera")
+            cost += self._graphics.paint(desk, camera and picture_place(camera.size, view).translate(camera.offset))
+        now_s = time.monotonic()
+        self._free_s, self.owing = max(self._free_s, now_s) + cost / self._bytes_per_s, not heavy
+        if heavy:
+            before_s, self._cpu_s = self._cpu_s, time.process_time()
+            self._free_s = max(self._free_s, now_s + min((self._cpu_s - before_s) / _CPU_SHARE, 2.0))
+
+    def _place(self, places: dict[str, Region]) -> None:
+        self._places = places
+        for name, panel in self.panels.items():
+            panel.display = name in places
+            if place := places.get(name):
+                panel.styles.offset, panel.styles.width, panel.styles.height = place.offset, *place.size

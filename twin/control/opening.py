@@ -1,0 +1,106 @@
+"""Opens a session on whatever a user names."""
+
+import itertools
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from actors.disk_cache import cache_folder
+from actors.errors import InputError
+from twin.plugins import registered
+
+if TYPE_CHECKING:  # so that a display can name this function without loading what it runs
+    from twin.control.session import Session
+    from twin.scenario.scenario import Scenario
+
+_UNASKED_MB = 200.0  # some hours of one busy node
+
+
+def is_recording(source: str | Path) -> bool:
+    """A built-in name wins over a folder of that name."""
+    path = Path(source)
+    return path.suffix.lower() == ".mcap" or (path.is_dir() and str(source) not in registered("scenarios"))
+
+
+def open_session(
+    source: "Scenario | str | Path" = "courtyard",
+    changes: Mapping[str, Any] | None = None,
+    *,
+    seed: int | None = None,
+    duration: float | str | None = None,
+    node: str | None = None,
+    devices: Mapping[str, str | None] | None = None,
+    simulated: bool = False,
+    keys: str | Path | None = None,
+    out: str | Path | None = None,
+    pictures: bool = False,
+    record_mb: float | None = None,
+    overwrite: bool = False,
+    runs: Path | None = None,
+    run: int | None = None,
+) -> "Session":
+    """A scenario with the options of `ptz-twin run`, or start number `run` of a recording.
+
+    Real devices, of the site or among `devices`, are opened. A run with `out` is always recorded. One without is kept
+    in a new folder under `runs`, if that is given, and if it has `pictures` or was given a command.
+    """
+    if isinstance(source, str | Path) and is_recording(source):
+        from twin.control.playback import Playback
+
+        given = {
+            "set": changes,
+            "duration": duration,
+            "out": out,
+            "pictures": pictures,
+            "keys": keys,
+            **(devices or {}),
+        }
+        if named := [key for key, value in given.items() if value] + ["seed"] * (seed is not None):
+            raise InputError(f"{source} is a recording, which --{named[0]} cannot change: leave that out")
+        return Playback(Path(source), run)
+    from twin.control.starting import start_hardware, start_simulation
+    from twin.field import fitting
+    from twin.recording.recorder import LIMIT_MB
+    from twin.scenario.loading import changed, load
+
+    if run is not None:
+        raise InputError(f"--run picks a start of a recording, and {source} is none: leave it out")
+    scenario = load(source, changes) if isinstance(source, str | Path) else changed(source, changes or {})
+    scenario = changed(scenario, {k: v for k, v in (("seed", seed), ("duration", duration)) if v is not None})
+    scenario = fitting.with_devices(fitting.simulated(scenario) if simulated else scenario, node, devices or {})
+    shelf = _Shelf(out, runs, always=pictures)
+    limit_mb = record_mb if record_mb is not None else LIMIT_MB if out or pictures else _UNASKED_MB
+    saving = {"record": bool(shelf.folder), "pictures": pictures, "record_mb": limit_mb, "overwrite": overwrite}
+    if any(each.devices.real for each in scenario.nodes if node in (None, each.name)):
+        return start_hardware(scenario, node, keys, shelf.folder, shelf.keep, **saving)
+    return start_simulation(scenario, shelf.folder, shelf.keep, **saving)
+
+
+class _Shelf:
+    """Where a run is written. A scratch folder goes with this object."""
+
+    def __init__(self, out: str | Path | None, runs: Path | None, *, always: bool) -> None:
+        self.folder, self._runs = None if out is None else Path(out), None if out else runs
+        if self._runs and always:
+            self.folder, self._runs = _unused(self._runs), None
+        elif self._runs:
+            (cache := cache_folder("sessions")).mkdir(parents=True, exist_ok=True)  # /tmp may be a Pi's memory
+            self._scratch = tempfile.TemporaryDirectory(dir=cache)
+            self.folder = Path(self._scratch.name, "run")
+
+    def keep(self, commanded: bool) -> Path | None:
+        if not (self._runs and self.folder):
+            return self.folder
+        if not commanded:
+            return None
+        try:
+            self._runs.mkdir(exist_ok=True)
+            return Path(shutil.move(self.folder, _unused(self._runs)))
+        except OSError:
+            return self.folder.rename(_unused(cache_folder("sessions")))
+
+
+def _unused(runs: Path) -> Path:
+    return next(path for number in itertools.count(1) if not (path := runs / f"{number:03}").exists())

@@ -1,0 +1,180 @@
+"""A session on a run that is happening: a simulation, or a node with real devices."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from actors.actor import Message, Move
+from actors.arrays import Image
+from actors.errors import InputError
+from actors.geometry import Pose
+from actors.messages import Tracks
+from actors.objects.windows import Searched
+from twin.control import logbook
+from twin.control.chronicle import Chronicle
+from twin.control.overview import Ability, Entry, Gauges, Glimpse, Mail, Overview, Setting
+from twin.control.rates import Rates
+from twin.control.requests import Intrusion, Nudge, Request, Step
+from twin.control.session import Outcome, Session
+from twin.control.steering import nudged, require_steerable
+from twin.recording.commands import FaultAdded, PersonAdded, Steered, fault_text
+from twin.rig.snapshot import NodeSnapshot
+from twin.runtime.clock import Enough
+
+if TYPE_CHECKING:  # with a real camera, no world code is loaded
+    from twin.live.bench import Bench
+    from twin.simulation import Simulation
+
+Run: TypeAlias = "Simulation | Bench"
+
+_LONGEST_STEP_S = 60.0
+_VERDICT_SHARE = 0.05  # of the host's time, in a hurry
+_BUSY = " busy"  # beside the actors' names
+_CANNOT: dict[Ability, str] = {
+    "pace": "a run on the wall clock cannot be stepped",
+    "intrude": "nobody can be added to a real camera's picture: walk past it",
+}
+
+
+class UnderWay(Session):
+    """`stack` is closed when the run ends, and `outcome` is asked after that."""
+
+    def __init__(self, run: Run, setting: Setting, stack: ExitStack, outcome: Callable[[], Outcome]) -> None:
+        super().__init__(run.scenario)
+        self._run, self.setting, self._stack, self._outcome = run, setting, stack, outcome
+        self._stations, self._chronicle = run.stations, Chronicle()
+        self._rates: defaultdict[str, Rates] = defaultdict(Rates)
+        self._pictures: dict[str, Image | None] = {}
+        self._timeline: tuple[Entry, ...] = ()
+        self._verdict_due_s, self._people = 0.0, len(run.scenario.people)
+        self._closed: Outcome | None = None
+        run.observers += [self._note, self._chronicle]
+
+    @property
+    def now_s(self) -> float:
+        return self._run.now_s
+
+    @property
+    def finished(self) -> bool:
+        return self._closed is not None
+
+    def advance(self, seconds: float, enough: Enough | None = None) -> None:
+        if not self.finished:
+            self._run.advance(seconds, enough)
+            if self._run.finished:
+                self.close()
+
+    def close(self, failure: BaseException | None = None) -> Outcome:
+        if self._closed is None:
+            self._closed = Outcome()
+            if failure := failure or (None if self.now_s else InputError("the run never began")):
+                self._stack.__exit__(type(failure), failure, None)
+            else:
+                self._stack.close()
+                self._closed = self._outcome()
+        return self._closed
+
+    def post(self, request: Request) -> None:
+        if self.finished:
+            raise InputError("the run is over")
+        match request:
+            case Step(node, back=False):
+                self._require("pace")
+                book = self._logbooks[self._named(node)]
+                heard_s = book.heard_s
+                self.advance(_LONGEST_STEP_S, lambda: book.heard_s > heard_s)
+                self.advance(0)
+            case Nudge(node):
+                pose = self._logbooks[self._named(node)].aim or self._pose(node)
+                self.post(Steered(node, Move(nudged(self._nodes[node], pose, request))))
+            case Steered(node, command) if command or self._stations[self._named(node)].helm.held:
+                require_steerable(self._scenario, self._nodes[self._named(node)])
+                self._run.steer(node, command)
+            case Steered():
+                pass
+            case Intrusion(node):
+                self._require("intrude")
+                from twin.control.intruders import intruder
+
+                mount, view = self._nodes[self._named(node)].at, self._view(node, self._pose(node))
+                self.post(PersonAdded(intruder(self._scenario, request, mount, view, self.now_s, self._people)))
+            case PersonAdded(person):
+                self._run.add_person(person)
+                self._people += 1
+            case FaultAdded(fault):
+                self._run.add_fault(fault)
+            case _:
+                raise InputError("only a recording can go back or ahead: save this run with --out, and open that")
+        self._verdict_due_s = 0.0
+
+    def overview(self, node: str | None = None, *, hurried: bool = False) -> Overview:
+        node, now_s, snapshot, world = self._named(node), self.now_s, self._run.snapshot(), self._run.world
+        book, own, around = self._logbooks[node], snapshot.nodes[node], self._surroundings[node]
+        picture = self._pictures.get(node) if own.state == "running" else None
+        if world and not self.setting.fast:
+            around.survey(self._run.viewpoints[node].background, now_s)
+        elif book.seen and picture is not None:
+            around.add(picture, book.seen.frame.view, now_s)
+        if not hurried or self.finished or time.monotonic() >= self._verdict_due_s:
+            self._judge()
+        return Overview(
+            time_s=now_s,
+            finished=self.finished,
+            node=node,
+            glimpses={
+                name: Glimpse(each.state, self._view(name, each.pose), self._logbooks[name].tracked(now_s))
+                for name, each in snapshot.nodes.items()
+            },
+            gauges=self._gauges(node, own),
+            seen=book.seen if own.state == "running" else None,
+            windows=book.windows,
+            alerts=book.alerts(now_s),
+            picture=picture,
+            caption="fast mode draws no pictures" if self.setting.fast else "no frame yet" * (not book.seen),
+            panorama=around.image,
+            aim=book.aim and self._view(node, book.aim),
+            people=tuple(feet[:2] for feet in world.positions(now_s).values()) if world else None,
+            faults=tuple(map(fault_text, snapshot.faults)),
+            timeline=self._timeline,
+        )
+
+    def _note(self, now_s: float, station: str, message: Message) -> None:
+        if isinstance(message, logbook.KINDS):
+            self._logbooks[logbook.node_of(station, message)].note(now_s, message)
+            if isinstance(message, Tracks | Searched) and not self.setting.fast:
+                self._pictures[station] = self._stations[station].image
+
+    def _judge(self) -> None:
+        started_s = time.thread_time()
+        timeline = self._chronicle.timeline(*self._run.verdict(), None if self.finished else self.now_s)
+        self._timeline = self._timeline if timeline == self._timeline else timeline
+        self._verdict_due_s = time.monotonic() + (time.thread_time() - started_s) / _VERDICT_SHARE
+
+    def _gauges(self, node: str, own: NodeSnapshot) -> Gauges:
+        station, gauges = self._stations[node], self._logbooks[node].gauges(self.now_s)
+        per_s = self._rates[node].per_s(self.now_s, {**station.turns, _BUSY: own.busy_s})
+        mail = tuple(Mail(actor, unread, per_s.get(actor, 0.0)) for actor, unread in station.unread.items())
+        skipping = self.setting.fast and own.state == "running" and self._is_in_a_lull(node)
+        supply = {"watts": own.watts, "solar_w": own.solar_w if self._nodes[node].power.panel else None}
+        return replace(
+            gauges,
+            vitals=own.vitals,
+            fps=None if skipping else gauges.fps,
+            load=min(per_s[_BUSY], 1),
+            mail=mail,
+            **supply,
+        )
+
+    def _is_in_a_lull(self, node: str) -> bool:
+        """Fast mode skips frames that the node would analyse, so they give no rate."""
+        return self.now_s - self._logbooks[node].heard_s > 2 / min(self._nodes[node].detector.max_fps, 2)
+
+    def _pose(self, node: str) -> Pose:
+        return self._run.snapshot().nodes[node].pose
+
+    def _require(self, ability: Ability) -> None:
+        if ability not in self.setting.abilities:
+            raise InputError(_CANNOT[ability])
