@@ -26,7 +26,8 @@ def clock_time(time_s: float) -> str:
 
 def moment_text(time_s: float, start: datetime | None, length_s: float) -> str:
     """In a long run, the day and the time at the site say more than the time since the start."""
-    return later(start, time_s).strftime("%d %b %H:%M") if start and length_s >= LONG_RUN_S else clock_time(time_s)
+    dated = length_s >= LONG_RUN_S and 0 <= time_s <= LONGEST_S
+    return later(start, time_s).strftime("%d %b %H:%M") if start and dated else clock_time(time_s)
 
 
 def span(seconds: float) -> str:

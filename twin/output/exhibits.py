@@ -38,6 +38,10 @@ class Still:
     event: int | None = None
     alert: int | None = None
 
+    def __post_init__(self) -> None:
+        if not min(self.view.width, self.view.height, self.view.fov_deg, self.view.pose.zoom) > 0:
+            raise ValueError("no camera has such a view")
+
 
 class Look(NamedTuple):
     """A pose, and the number of analysed frames that were taken near it."""

@@ -1,6 +1,5 @@
 """`write_report`: finds what a folder holds, and fills in its page."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from actors.errors import InputError
@@ -40,8 +39,8 @@ def write_report(
 
 def _main_file(place: Path) -> Path:
     """An unfinished sweep is newer than the table of an earlier one beside it, unless that table is asked for."""
-    with suppress(OSError):
-        if place.is_file():
+    try:
+        if place.is_file() and place.suffix == ".json":
             return place
         for name in (_PLAN, _UNFINISHED, _SWEEP, _SUMMARY):
             if (place / name).is_file():
@@ -52,7 +51,9 @@ def _main_file(place: Path) -> Path:
             raise InputError(f"the sweep or plan in {place} did not finish: the same command resumes it")
         if any(place.glob(".partial-*")):
             raise InputError(f"the run in {place} was killed, or is still going: let a run finish, and then report")
-    problem = f"{place} holds no results" if place.is_dir() else f"there is no {place}"
+        problem = f"{place} holds no results" if place.exists() else f"there is no {place}"
+    except OSError as error:
+        problem = f"cannot read {place} ({error.strerror})"
     raise InputError(f"{problem}: give the --out folder of `ptz-twin run`, `sweep` or `plan`")
 
 

@@ -1,0 +1,31 @@
+"""What a folder of results survives."""
+
+import errno
+
+import pytest
+
+from actors.errors import InputError
+from twin.output.folder import staged
+
+
+def test_a_full_disk_is_one_line_and_leaves_no_new_folder(tmp_path):
+    with pytest.raises(InputError, match="make room"), staged(tmp_path / "a/b", ["x"], overwrite=False) as place:
+        (place / "x").write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+    assert not list(tmp_path.iterdir())
+
+
+def test_of_two_writers_neither_loses_its_results(tmp_path):
+    with pytest.raises(InputError, match="meanwhile"), staged(tmp_path, ["x"], overwrite=False) as place:
+        (place / "x").write_text("second")
+        (tmp_path / "x").write_text("first")
+    assert [(folder / "x").read_text() for folder in (tmp_path, place)] == ["first", "second"]
+
+
+@pytest.mark.parametrize(("whole", "left"), [(True, {"x", "mine"}), (False, {"x", "y", "mine"})])
+def test_only_a_whole_takes_away_what_it_did_not_write_again(tmp_path, whole, left):
+    for name in ("x", "y", "mine"):
+        (tmp_path / name).touch()
+    with staged(tmp_path, ["x", "y"], overwrite=True, whole=whole) as place:
+        (place / "x").touch()
+    assert {path.name for path in tmp_path.iterdir()} == left
