@@ -5,25 +5,13 @@ from typing import TypeAlias
 
 import lap
 import numpy as np
-from numpy.typing import NDArray
-
-from actors.arrays import Floats
 
 Pair: TypeAlias = tuple[int, int]
 """The index of a track, and of a box."""
 
 
-def best_pairs(gains: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows and the columns, each at most once, whose total gain is greatest. A pair must gain something."""
-    if not gains.size:
-        return np.zeros(0, np.intp), np.zeros(0, np.intp)
-    columns, _ = lap.lapjv(-np.fmax(gains, 0), extend_cost=True, return_cost=False)
-    [rows] = ((columns >= 0) & (gains[np.arange(len(gains)), columns] > 0)).nonzero()
-    return rows, columns[rows].astype(np.intp)
-
-
 def assign(gains: Mapping[Pair, float]) -> dict[int, int]:
-    """As `best_pairs`, for the few pairs that are possible: the box of each track, in the order of the tracks."""
+    """The box for each track, in their order, that makes the total gain greatest. A pair must gain something."""
     favourites: dict[int, tuple[float, int]] = {}
     for (track, box), gain in gains.items():
         if gain > 0.0 and (track not in favourites or gain > favourites[track][0]):
@@ -34,8 +22,8 @@ def assign(gains: Mapping[Pair, float]) -> dict[int, int]:
     tracks, boxes = np.array(list(gains)).T
     table = np.zeros((tracks.max() + 1, boxes.max() + 1))
     table[tracks, boxes] = list(gains.values())
-    rows, columns = best_pairs(table)
-    return dict(zip(rows.tolist(), columns.tolist(), strict=True))
+    best, _ = lap.lapjv(-np.fmax(table, 0), extend_cost=True, return_cost=False)
+    return {track: box for track, box in enumerate(best.tolist()) if gains.get((track, box), 0.0) > 0.0}
 
 
 def close_calls(

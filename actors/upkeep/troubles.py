@@ -16,6 +16,9 @@ class Sign:
         self.kind, self._needed = kind, (raise_after, clear_after)
         self.shown, self._against = False, 0
 
+    def is_settled_on(self, bad: bool) -> bool:
+        return bad == self.shown and not self._against
+
     def weigh(self, bad: bool) -> None:
         self._against = 0 if bad == self.shown else self._against + 1
         if self._against >= self._needed[self.shown]:
@@ -41,17 +44,15 @@ class Troubles:
 
     def judge(self, now_s: float, name: str, bad: bool | None, measurement: float | None = None) -> list[Effect]:
         """A verdict of `None` changes nothing: unknown is neither ill nor well."""
-        if bad is None:
-            return []
         sign = self._signs[name]
-        before, stood = sign.dump(), self._stands(sign.kind)
+        if bad is None or sign.is_settled_on(bad):
+            return []
+        stood = self._stands(sign.kind)
         sign.weigh(bad)
         effects: list[Effect] = []
         if self._stands(sign.kind) != stood:
             effects.append(Send(Trouble(sign.kind, now_s, over=stood, measurement=measurement or 0.0)))
-        if sign.dump() != before:
-            effects.append(Write({f"v1/{name}": sign.dump()}))
-        return effects
+        return [*effects, Write({f"v1/{name}": sign.dump()})]
 
     def _stands(self, kind: TroubleKind) -> bool:
         return any(sign.shown for sign in self._signs.values() if sign.kind == kind)

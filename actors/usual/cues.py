@@ -1,5 +1,6 @@
 """The evidence in one frame. Each cue is a level, at 1 of which an alert is warranted, and a place."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from actors.arrays import Floats
 from actors.geometry import Box
 from actors.usual.model import Usual
 from actors.usual.movement import SETTLED_S, Movement
-from actors.usual.people import People
+from actors.usual.people import Person
 
 # Levels in paces were chosen on the UCSD and UMN clips; the others are assumptions.
 ALERT_PACES = 1.5
@@ -75,40 +76,45 @@ def haste_in_view(movement: Movement, usual: Usual) -> tuple[Cue, Cue]:
     return thing, Cue(float(paces[half]) / CROWD_PACES, _around(at_px[:half], size_px / 2))
 
 
-def haste_of_people(people: People) -> tuple[Cue, Cue]:
+def haste_of_people(people: Sequence[Person]) -> tuple[Cue, Cue]:
     """The fastest person and the fastest crowd, in their own body heights a second."""
-    at_px, size_px = people.movement.at_px, people.size_px
-    if not len(at_px):
-        return NOTHING, NOTHING
-    # The longer side, since the box of someone cut off at the waist or bent over is not their height.
-    heights_s = people.movement.speed_px_s / np.maximum(size_px[:, 1], 2 * size_px[:, 0])
-    order = np.argsort(-heights_s, kind="stable")
+    ranked = sorted(people, key=_heights_s, reverse=True)
 
     def slowest_of(count: int, alert_heights_s: float) -> Cue:
-        if len(order) < count:
+        if len(ranked) < count:
             return NOTHING
-        rows = order[:count]
-        return Cue(float(heights_s[rows[-1]]) / alert_heights_s, _around(at_px[rows], size_px[rows]))
+        lefts, tops, rights, bottoms = zip(*map(_box_of, ranked[:count]), strict=True)
+        return Cue(_heights_s(ranked[count - 1]) / alert_heights_s, (min(lefts), min(tops), max(rights), max(bottoms)))
 
     return slowest_of(1, ALERT_HEIGHTS_S), slowest_of(CROWD, CROWD_HEIGHTS_S)
 
 
-def squatness(people: People, usual: Usual) -> Cue:
+def _heights_s(person: Person) -> float:
+    """By the longer side, since the box of someone cut off at the waist or bent over is not their height."""
+    return abs(person.velocity) / max(person.height, 2 * person.width)
+
+
+def _box_of(person: Person) -> Box:
+    x, y, across, up = person.centre.real, person.centre.imag, person.width / 2, person.height / 2
+    return x - across, y - up, x + across, y + up
+
+
+def squatness(people: Sequence[Person], usual: Usual) -> Cue:
     """Whoever is most both wider and shorter than people at their place: they sit, ride or push something.
 
     Either alone is ordinary: two people in one box are wide, and someone half hidden is short.
     """
-    at_px, size_px, build = people.movement.at_px, people.size_px, usual.build
-    if not len(at_px):
+    if not people:
         return NOTHING
+    rows = np.array([(each.centre.real, each.centre.imag, each.width, each.height, each.followed_s) for each in people])
+    at_px, size_px, followed_s, build = rows[:, :2], rows[:, 2:4], rows[:, 4], usual.build
     feet_px = at_px + size_px * (0, 0.5)
     height_px = build.height_at(feet_px) / max(1 + build.height_px[2] / 2, 0.5)
     errors = np.log(size_px / (height_px[:, None] * (build.width_heights, 1))) / build.spread
     uncut = ((at_px - size_px / 2 > 2) & (at_px + size_px / 2 < np.subtract(usual.size, 2))).all(axis=1)
-    spreads = np.minimum(errors[:, 0], -errors[:, 1]) * np.minimum(people.followed_s, 1) * uncut
-    rows = [int(spreads.argmax())]
-    level = float(np.clip(spreads[rows[0]] / SQUAT_SPREADS, 0, 1)) * SQUAT_CEILING
-    return Cue(level, _around(at_px[rows], size_px[rows]))
+    spreads = np.minimum(errors[:, 0], -errors[:, 1]) * np.minimum(followed_s, 1) * uncut
+    most = int(spreads.argmax())
+    return Cue(float(np.clip(spreads[most] / SQUAT_SPREADS, 0, 1)) * SQUAT_CEILING, _box_of(people[most]))
 
 
 def _around(centres_px: Floats, sizes_px: Floats) -> Box:

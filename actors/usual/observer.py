@@ -7,8 +7,8 @@ import numpy as np
 
 from actors.arrays import Boxes, Floats, Image
 from actors.geometry import View
-from actors.usual.movement import Movement, Size, working_boxes
-from actors.usual.people import BoxTracker, People
+from actors.usual.movement import STILL, Movement, Size, working_boxes
+from actors.usual.people import BoxTracker, Person
 from actors.usual.points import PointTracker
 from actors.vision.picture_motion import PictureMotion
 
@@ -26,7 +26,8 @@ class Step:
     duration_s: float
     """0 where there is no such frame."""
     movement: Movement
-    people: People
+    """Only of a fixed camera."""
+    people: list[Person]
     boxes: Floats
 
 
@@ -63,7 +64,7 @@ class Observer:
             self._follow_camera(image, boxes)
         scaled = working_boxes(boxes, image, self.size)
         people = self._people.follow(scaled, time_s)
-        movement = people.movement if self._points is None else self._points.follow(image, time_s)
+        movement = STILL if self._points is None else self._points.follow(image, time_s)
         return Step(step_s, movement, people, scaled)
 
     def _follow_head(self, view: View) -> None:
@@ -71,7 +72,7 @@ class Observer:
         if old is None:
             self._people.forget()
         elif old != view:
-            self._people.turn(old, view, np.divide(self.size, (view.width, view.height)))
+            self._people.turn(old, view, self.size[0] / view.width, self.size[1] / view.height)
 
     def _follow_camera(self, image: Image, boxes: Boxes) -> None:
         motion = self._camera.estimate(image, boxes)

@@ -1,14 +1,14 @@
 """Follows detections from frame to frame, just well enough to tell each one's speed and build."""
 
 import math
+from bisect import bisect
 from dataclasses import dataclass
 
 import numpy as np
 
 from actors.arrays import Floats
 from actors.geometry import View
-from actors.tracking.assignment import best_pairs
-from actors.usual.movement import STILL, Movement
+from actors.tracking.assignment import Pair, assign
 
 LEAST_SCORE = 0.25
 """Runners and riders are blurred or oddly posed, so doubtful boxes count too."""
@@ -24,84 +24,83 @@ FEWEST_STEPS = 3
 SHORTEST_SPAN_S = 0.35
 """Until then a velocity could be one box's jitter, or one wrong match."""
 
-_STATE = np.dtype(
-    [
-        ("centre", float, 2),
-        ("size", float, 2),
-        ("velocity", float, 2),
-        ("seen_s", float),
-        ("span_s", float),
-        ("steps", int),
-    ]
-)
 
+@dataclass(slots=True)
+class Person:
+    """A box's centre and size, and their `velocity` in pixels a second. The last two are smoothed."""
 
-@dataclass(frozen=True, slots=True)
-class People:
-    """Those in this frame who have been followed for long enough to trust."""
+    centre: complex
+    width: float
+    height: float
+    seen_s: float
+    velocity: complex = 0j
+    followed_s: float = 0.0
+    steps: int = 0
 
-    movement: Movement
-    size_px: Floats
-    """The width and height of each one's box, smoothed."""
-    followed_s: Floats
+    def carry_on(self, was: "Person") -> None:
+        """This new box is that person's."""
+        gap_s = self.seen_s - was.seen_s
+        self.followed_s, self.steps = was.followed_s + gap_s, was.steps + 1
+        gain = math.expm1(-gap_s / SMOOTHING_S) / math.expm1(-self.followed_s / SMOOTHING_S)
+        self.velocity = was.velocity + gain * ((self.centre - was.centre) / gap_s - was.velocity)
+        self.width = was.width + gain * (self.width - was.width)
+        self.height = was.height + gain * (self.height - was.height)
 
-
-_NOBODY = People(STILL, np.zeros((0, 2)), np.zeros(0))
+    def place(self, x: float, y: float, growth: float) -> None:
+        self.centre, self.width, self.height = complex(x, y), self.width * growth, self.height * growth
 
 
 class BoxTracker:
     """Matches boxes by distance in body heights from where each was heading, which holds down to a low rate."""
 
     def __init__(self) -> None:
-        self.forget()
+        self._known: list[Person] = []
 
     def forget(self) -> None:
         """The next frame does not follow the last."""
-        self._known = np.zeros(0, _STATE)
+        self._known = []
 
     def move(self, picture_motion: Floats) -> None:
         """The camera turned or zoomed, by this 2 x 3 map from the last frame's pixels to the next one's."""
-        self._known["centre"] = self._known["centre"] @ picture_motion[:, :2].T + picture_motion[:, 2]
-        self._known["size"] *= math.hypot(*picture_motion[0, :2])
+        (a, b, right), (c, d, down) = picture_motion.tolist()
+        for person in self._known:
+            x, y = person.centre.real, person.centre.imag
+            person.place(a * x + b * y + right, c * x + d * y + down, math.hypot(a, b))
 
-    def turn(self, old: View, new: View, scale: Floats) -> None:
-        """The same, between two poses. `scale` takes their pixels to those of the boxes."""
-        if len(self._known):
-            pixels, depths = new.project(old.rays(self._known["centre"] / scale))
-            self._known["centre"] = pixels * scale
-            self._known["size"] *= (new.focal_px / old.focal_px / np.maximum(depths, 0.1))[:, None]
+    def turn(self, old: View, new: View, across: float, down: float) -> None:
+        """The same, between two poses. Their pixels times `across` and `down` are those of the boxes."""
+        if self._known:
+            pixels = np.array([(person.centre.real / across, person.centre.imag / down) for person in self._known])
+            pixels, depths = new.project(old.rays(pixels))
+            for person, (x, y), depth in zip(self._known, pixels.tolist(), depths.tolist(), strict=True):
+                person.place(x * across, y * down, new.focal_px / old.focal_px / max(depth, 0.1))
 
-    def follow(self, boxes: Floats, time_s: float) -> People:
-        boxes = boxes[boxes[:, 4] >= LEAST_SCORE]
-        if not len(boxes) and not len(self._known):
-            return _NOBODY
-        seen = np.zeros(len(boxes), _STATE)
-        seen["centre"], seen["size"] = (boxes[:, :2] + boxes[:, 2:4]) / 2, boxes[:, 2:4] - boxes[:, :2]
-        seen["seen_s"] = time_s
+    def follow(self, boxes: Floats, time_s: float) -> list[Person]:
+        """Those in this frame who have been followed for long enough to trust."""
+        seen = [
+            Person(complex(x1 + x2, y1 + y2) / 2, x2 - x1, y2 - y1, time_s)
+            for x1, y1, x2, y2, score in boxes.tolist()
+            if score >= LEAST_SCORE
+        ]
+        seen.sort(key=lambda person: person.centre.real)
+        chosen = assign(self._gains(seen, time_s))
+        for old, new in chosen.items():
+            seen[new].carry_on(self._known[old])
+        missed = [person for old, person in enumerate(self._known) if old not in chosen]
+        self._known = seen + [person for person in missed if time_s - person.seen_s < UNSEEN_S]
+        return [person for person in seen if person.steps >= FEWEST_STEPS and person.followed_s >= SHORTEST_SPAN_S]
 
-        old, new = self._match(seen, time_s)
-        was, now = self._known[old], seen[new]
-        gap_s = time_s - was["seen_s"]
-        now["span_s"], now["steps"] = was["span_s"] + gap_s, was["steps"] + 1
-        gain = (np.expm1(-gap_s / SMOOTHING_S) / np.expm1(-now["span_s"] / SMOOTHING_S))[:, None]
-        step_px_s = (now["centre"] - was["centre"]) / gap_s[:, None]
-        now["velocity"] = was["velocity"] + gain * (step_px_s - was["velocity"])
-        now["size"] = was["size"] + gain * (now["size"] - was["size"])
-        seen[new] = now
-
-        waiting = time_s - self._known["seen_s"] < UNSEEN_S
-        waiting[old] = False
-        self._known = np.concatenate((seen, self._known[waiting]), dtype=_STATE)
-        sure = now[(now["steps"] >= FEWEST_STEPS) & (now["span_s"] >= SHORTEST_SPAN_S)]
-        movement = Movement(sure["centre"], sure["velocity"], np.minimum(sure["span_s"], SMOOTHING_S))
-        return People(movement, sure["size"], sure["span_s"])
-
-    def _match(self, seen: np.ndarray, time_s: float) -> tuple[np.ndarray, np.ndarray]:
-        known = self._known
-        gap_s, height = time_s - known["seen_s"], known["size"][:, 1:]
-        expected = known["centre"] + known["velocity"] * gap_s[:, None]
-        miss = np.hypot(expected[:, :1] - seen["centre"][:, 0], expected[:, 1:] - seen["centre"][:, 1]) / height
-        miss += np.abs(np.log(height / seen["size"][:, 1]))
-        allowed = JITTER_HEIGHTS + gap_s * np.where(known["steps"], SWERVE_HEIGHTS_S, START_HEIGHTS_S)
-        most = JITTER_HEIGHTS + gap_s.min(initial=1) * START_HEIGHTS_S
-        return best_pairs(np.where(miss < allowed[:, None], most - miss, 0))
+    def _gains(self, seen: list[Person], time_s: float) -> dict[Pair, float]:
+        """`seen` runs from left to right."""
+        xs, gains = [person.centre.real for person in seen], {}
+        most = JITTER_HEIGHTS + START_HEIGHTS_S * min([1, *(time_s - person.seen_s for person in self._known)])
+        for old, was in enumerate(self._known):
+            gap_s = time_s - was.seen_s
+            expected = was.centre + was.velocity * gap_s
+            allowed = JITTER_HEIGHTS + gap_s * (SWERVE_HEIGHTS_S if was.steps else START_HEIGHTS_S)
+            reach = allowed * was.height
+            for new in range(bisect(xs, expected.real - reach), bisect(xs, expected.real + reach)):
+                miss = abs(expected - seen[new].centre) / was.height + abs(math.log(was.height / seen[new].height))
+                if miss < allowed:
+                    gains[old, new] = most - miss
+        return gains
