@@ -1,5 +1,6 @@
 """The `ptz-twin` command."""
 
+import atexit
 import gc
 import io
 import os
@@ -87,6 +88,7 @@ app.add_typer(study.studies, name="study")
 
 def main() -> None:
     gc.set_threshold(50_000)  # at the usual 700, collections add a sixth to the time that imports take
+    atexit.register(gc.freeze)  # or Python searches every library for garbage as it ends
     # Read when the libraries load. Small arrays are faster on one thread, and a bad file gets our message alone.
     for name, value in (
         ("OPENBLAS_NUM_THREADS", "1"),
