@@ -39,7 +39,7 @@ class Settings(BaseModel):
     def _keywords_in_any_case(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return given | {key: keyword(given[key], words) for key, words in _keywords(cls).items() if key in given}
+        return given | {key: _respelt(given[key], words) for key, words in _keywords(cls).items() if key in given}
 
 
 @cache
@@ -54,22 +54,24 @@ def _literals(annotation: Any) -> Iterator[str]:
         yield from _literals(argument)
 
 
-def keyword(value: Any, words: Collection[str]) -> Any:
-    """The one of `words` that it spells, as "Fence jump" does "fence_jump". Anything else comes back as it is."""
+def _respelt(value: Any, words: Collection[str]) -> Any:
     if isinstance(value, list | tuple):
-        return [keyword(item, words) for item in value]
-    if not isinstance(value, str) or value in words:
-        return value
-    return next((word for word in words if _folded(word) == _folded(value)), value)
+        return [_respelt(item, words) for item in value]
+    return keyword(value, words) if isinstance(value, str) else value
+
+
+def keyword(text: str, words: Collection[str]) -> str:
+    """The one of `words` that it spells, as "Fence jump" does "fence_jump". Any other text comes back as it is."""
+    return text if text in words else next((word for word in words if _folded(word) == _folded(text)), text)
+
+
+def _folded(word: str) -> str:
+    return re.sub(r"[\s_-]", "", word).lower()
 
 
 def listed(value: Any) -> Any:
     """One value stands for a list of one."""
     return (value,) if isinstance(value, str | int | float) else value
-
-
-def _folded(word: str) -> str:
-    return re.sub(r"[\s_-]", "", word).lower()
 
 
 def has_url(value: object) -> bool:
@@ -145,5 +147,5 @@ Share: TypeAlias = Annotated[float, Field(ge=0, le=1)]
 Metres: TypeAlias = Annotated[float, Field(ge=-FARTHEST_M, le=FARTHEST_M)]
 Length: TypeAlias = Annotated[float, Field(gt=0, le=FARTHEST_M)]
 Place: TypeAlias = tuple[Metres, Metres]
-Mount: TypeAlias = tuple[Metres, Metres, Length]
+Mount: TypeAlias = tuple[Metres, Metres, Annotated[float, Field(ge=0.01, le=FARTHEST_M)]]
 ExistingFile: TypeAlias = Annotated[Path, AfterValidator(existing_file)]

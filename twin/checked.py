@@ -1,7 +1,7 @@
 """Wraps the user's classes, so that a wrong answer gets a message where it is given, not a crash further on."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +10,7 @@ from actors.actor import Boot, Move, Turn
 from actors.arrays import Boxes, Descriptors, Image
 from actors.behaviours.scene import Behaviour, Finding, Scene
 from actors.errors import InputError
-from actors.geometry import Box
+from actors.geometry import Box, Pose
 from actors.messages import Arrived, Tracks
 from actors.objects.windows import Look, Sampler, Verdict
 from actors.patrol import Command, Patrol
@@ -22,6 +22,14 @@ _Item = TypeVar("_Item")
 
 def _wrong(plug_in: object, method: str, cure: str) -> InputError:
     return InputError(f"{type(plug_in).__name__}.{method} gave something unusable: {cure}")
+
+
+def _finite(*values: Any) -> bool:
+    """Of numbers, and of sequences of them."""
+    try:
+        return bool(np.isfinite(np.hstack(values)).all())
+    except (TypeError, ValueError):
+        return False
 
 
 def _all_of(kind: type[_Item], answer: Any, plug_in: object, method: str) -> list[_Item]:
@@ -57,7 +65,10 @@ class CheckedTracker:
         return rows
 
     def update(self, seen: Observation, descriptors: Mapping[int, Descriptors]) -> Sequence[Match]:
-        return _all_of(Match, self.own.update(seen, descriptors), self.own, "update")
+        matches = _all_of(Match, self.own.update(seen, descriptors), self.own, "update")
+        if not all(_finite(match.identity, match.box, match.score) and np.size(match.box) == 4 for match in matches):
+            raise _wrong(self.own, "update", "a Match has a number as identity, a finite x1, y1, x2, y2 and a score")
+        return matches
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +78,12 @@ class CheckedPatrol:
     def steer(self, now_s: float, news: Boot | Arrived | Tracks) -> Command | None:
         if not isinstance(command := self.own.steer(now_s, news), Move | Turn | None):
             raise _wrong(self.own, "steer", "return a Move, a Turn or None")
+        if isinstance(command, Turn) and not _finite(command.speed_deg_s):
+            raise _wrong(self.own, "steer", "the speed of a Turn must be a finite number")
+        if isinstance(command, Move) and not (
+            isinstance(command.pose, Pose) and _finite(astuple(command.pose), command.speed_deg_s or 0)
+        ):
+            raise _wrong(self.own, "steer", "a Move takes a Pose, and its numbers must be finite")
         return command
 
 
@@ -83,7 +100,7 @@ class CheckedSampler:
                 x1, y1, x2, y2 = map(float, window)
             except (TypeError, ValueError):
                 raise _wrong(self.own, "windows", "return or yield boxes of x1, y1, x2, y2") from None
-            if not np.isfinite([x1, y1, x2, y2]).all() or min(x2 - x1, y2 - y1) < 1:
+            if not _finite(x1, y1, x2, y2) or min(x2 - x1, y2 - y1) < 1:
                 raise _wrong(self.own, "windows", "a box is in pixels, with x2 and y2 the far corner, not the size")
             yield x1, y1, x2, y2
 
@@ -100,7 +117,7 @@ class CheckedBehaviour:
         for finding in _all_of(Finding, self._own.check(scene), self._own, "check"):
             if finding.kind not in self.kinds or finding.zone not in self._zones:
                 raise _wrong(self._own, "check", "a finding's kind must be in `kinds`, and its zone one of the site's")
-            if not np.isfinite([*finding.at, finding.measurement, finding.confidence]).all():
-                raise _wrong(self._own, "check", "a finding's numbers must be finite")
+            if not _finite(finding.at, finding.measurement, finding.confidence) or np.size(finding.at) != 2:
+                raise _wrong(self._own, "check", "a finding is `at` an x and a y, and its numbers must be finite")
             x, y, measurement, confidence = map(float, (*finding.at, finding.measurement, finding.confidence))
             yield replace(finding, at=(x, y), measurement=measurement, confidence=confidence)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'\u2019\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")
@@ -32,15 +32,17 @@ class Numerals:
         """The line and text of the first such cell."""
         return min((doubt for mark, doubt in self._doubts.items() if mark not in self._marks), default=None)
 
-    def read(self, cell: str, line: int = 0, unit: str = "") -> float:
-        """NaN for a cell that holds no number. It may end with its column's `unit`, which is in lower case."""
-        if cell.isdecimal():
-            return float(cell)
-        if "." in self._marks and "," not in cell:
+    def row(self, cells: Sequence[str], line: int, units: Sequence[str]) -> list[float]:
+        """As `read` on each, but a plain row takes far less time."""
+        if "." in self._marks:
             try:
-                return float(cell)
+                return list(map(float, cells))
             except ValueError:
                 pass
+        return [self.read(cell, line, unit) for cell, unit in zip(cells, units, strict=True)]
+
+    def read(self, cell: str, line: int = 0, unit: str = "") -> float:
+        """NaN for a cell that holds no number. It may end with its column's `unit`, which is in lower case."""
         text = cell.lower().removesuffix(unit).strip().replace("\N{MINUS SIGN}", "-")
         if either := _EITHER.fullmatch(text):
             self._doubts.setdefault(either[1], (line, cell))

@@ -7,8 +7,10 @@ import sys
 from array import array
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -65,11 +67,12 @@ def read_table(path: Path, numbers: Sequence[Column], labels: Sequence[Column] =
     text = read_text(path, LARGEST_MB, errors="backslashreplace")
     layout = _layout(path, text, [*numbers, *labels], bare)
     numerals = Numerals("." if layout.delimiter == "," or bare else "")
+    units = [column.unit for column in numbers]
     lines, values, texts = array("l"), array("d"), [list[str]() for _ in labels]
     for line, cells in _body(path, text, layout):
-        row = [numerals.read(cell, line, column.unit) for cell, column in zip(cells, numbers, strict=False)]
+        row = numerals.row(cells[: len(units)], line, units)
         if not all(map(math.isfinite, row)):
-            if not lines and all(_key(cell) == column.unit for cell, column in zip(cells, numbers, strict=False)):
+            if not lines and _are_units(cells[: len(units)], units):
                 continue
             cell, column = next((c, n) for c, n, v in zip(cells, numbers, row, strict=False) if not math.isfinite(v))
             problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
@@ -77,7 +80,7 @@ def read_table(path: Path, numbers: Sequence[Column], labels: Sequence[Column] =
         lines.append(line)
         values.extend(row)
         for kept, cell in zip(texts, cells[len(numbers) :], strict=True):
-            kept.append(sys.intern(cell))
+            kept.append(sys.intern(normalize("NFC", cell)))
     if doubt := numerals.doubt:
         raise InputError(
             f'{path}, line {doubt[0]}: "{doubt[1]}" may mean thousands or a fraction: '
@@ -91,13 +94,17 @@ def _lines(text: str) -> Iterator[str]:
 
 
 def _key(heading: str) -> str:
-    return re.sub("[^a-z0-9]", "", heading.lower())
+    return re.sub(r"[\W_]", "", heading.lower())
+
+
+def _are_units(cells: Sequence[str], units: Sequence[str]) -> bool:
+    return any(cells) and all(cell == "-" or _key(cell) == unit for cell, unit in zip(cells, units, strict=True))
 
 
 def _top(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The first rows, each with the line that it ends on."""
     reader = csv.reader(_lines(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True)
-    for row, _ in zip(reader, range(_HEADER_WITHIN), strict=False):
+    for row in islice(reader, _HEADER_WITHIN):
         cells = [cell.strip() for cell in row]
         yield reader.line_num, cells[cells[:1] == ["#"] and delimiter == " " :]  # as NumPy writes a header
 
@@ -138,14 +145,12 @@ def _bare_layout(rows: Sequence[tuple[int, str, list[str]]], places: Sequence[in
 def _body(path: Path, text: str, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
     """The line and the wanted cells of each row that has any."""
     delimiter, start, places, header = layout
-    lines, line, width = _lines(text), start, max(places) + 1
-    for _ in zip(range(start - 1), lines, strict=False):
-        pass
+    lines, line, width = islice(_lines(text), start - 1, None), start, max(places) + 1
     named = max((place + 1 for place, heading in enumerate(header or ()) if heading), default=0)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = list(map(str.strip, row))
             if any(cells) and cells != header and not cells[0].startswith("```"):
                 if len(cells) < width or (header and len(cells) > len(header) and any(cells[named:])):
                     room = f" under {named} headings" if header else f", where {width} numbers are needed"

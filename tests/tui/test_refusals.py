@@ -20,6 +20,7 @@ NUMERIC_FLAGS = [
     for name, each in get_command(app).commands.items()
     for option in each.params
     if get_type_hints(each.callback)[option.name] in (float, float | None) or option.metavar == "TIME"
+    if (name, option.name) != ("tui", "duration")  # which asks for a terminal first
 ]
 
 
@@ -48,7 +49,7 @@ def refusal(command, contents, tmp_path):
     ("words", "message"),
     [
         (["run", "typo.toml"], "typo.toml: nodes[0].bord: unknown key: did you mean `board`?"),
-        (["run", "--set", "nodes.gate.at=[0,0,-5]"], "at[2]: should be greater than 0"),
+        (["run", "--set", "nodes.gate.at=[0,0,-5]"], "at[2]: should be greater than or equal to 0.01"),
         (["run", "--duration", "soon"], '"soon" is no length of time'),
         (["run", "gone.toml"], "there is no scenario gone.toml"),
         (["run", "--out", "kept"], "already exists"),

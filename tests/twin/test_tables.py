@@ -57,6 +57,7 @@ def test_trajectories_read_the_same_however_they_were_saved(saved, way):
     [
         ("t,id,x_m,y\n0,1,2,3", "no header with each of time_s, x_m, y_m, id: name time_s, y_m in"),
         (WALKS.replace("y_m", "y_m,X (m)"), 'line 1: two columns are "x_m"'),
+        (WALKS.replace("x_m", "x (\u043a\u043c) m"), "name x_m in"),
         (WALKS.replace("1.5", "nan"), 'line 2, x_m: "nan" is not a finite number'),
         (WALKS.replace("1.5", "-1e999"), "line 2, x_m: .* is not a finite number"),
         (WALKS.replace("1.5", ""), "line 2, x_m: the cell is empty"),

@@ -28,7 +28,7 @@ def airtime(
     from twin.scenario.mistakes import explain
     from twin.scenario.radio import Tuning
 
-    given = {"region": region.upper(), "module": module.lower(), "sf": sf, "frequency_hz": frequency_hz}
+    given = {"region": region, "module": module, "sf": sf, "frequency_hz": frequency_hz}
     try:
         tuning = Tuning.model_validate(given | {"bandwidth_khz": bandwidth_khz, "coding_rate": coding_rate})
     except ValidationError as error:

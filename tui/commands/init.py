@@ -1,5 +1,6 @@
 """`ptz-twin init`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -14,4 +15,5 @@ def init(
     """Write a commented site file to start from."""
     from scenarios.template import write_site_file
 
-    print(f"Wrote {(written := write_site_file(path, overwrite=overwrite))}. Edit it, then: ptz-twin run {written}")
+    written = write_site_file(path, overwrite=overwrite)
+    print(f"Wrote {written}. Edit it, then: ptz-twin run {shlex.quote(str(written))}")

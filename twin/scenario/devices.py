@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo, field_validator
 
-from actors.settings import Settings, beside_site_file, keyword, listed
+from actors.settings import Settings, beside_site_file, listed
 
 SIMULATED = "simulated"
 
@@ -46,7 +46,7 @@ def _one_line(url: SecretStr) -> SecretStr:
 
 
 def _unless_simulated(value: Any) -> Any:
-    return None if keyword(value, [SIMULATED]) == SIMULATED else value
+    return None if isinstance(value, str) and value.lower() == SIMULATED else value
 
 
 Device: TypeAlias = Annotated[Annotated[Url, AfterValidator(_one_line)] | None, BeforeValidator(_unless_simulated)]

@@ -39,14 +39,9 @@ def read_toml(path: Path, model: type[_Model]) -> _Model:
     if not tree:
         raise InputError(f"{path} sets no key: check that it was saved")
     # First, since the keys of a later format would all be reported as unknown.
-    if (
-        (field := model.model_fields.get("format"))
-        and type(found := tree.get("format")) is int
-        and found > field.default
-    ):
-        raise InputError(
-            f"{path}: this ptz-twin reads format {field.default}, not {found}: upgrade it to open the file"
-        )
+    known, found = getattr(model.model_fields.get("format"), "default", None), tree.get("format")
+    if known and isinstance(found, int) and found > known:
+        raise InputError(f"{path}: this ptz-twin reads format {known}, not {found}: upgrade it to open the file")
     try:
         return model.model_validate(tree, context={"folder": path.parent})
     except ValidationError as error:
@@ -92,9 +87,8 @@ def _problem(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
             hint = f"move it above the first [table] if it is for the whole file, or else {hint}"
         return f"unknown key: {hint}"
     if place != _place(detail):
-        return (
-            f"{'it' if has_url(given) else list(given)} has too few numbers: add the one at position {len(given) + 1}"
-        )
+        items = "it" if has_url(given) else list(given)
+        return f"{items} has too few numbers: add the one at position {len(given) + 1}"
     if kind == "value_error":
         return detail["msg"].removeprefix("Value error, ")
     if kind == "too_long" and (limit := detail["ctx"]["max_length"]) > 3:

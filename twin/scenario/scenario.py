@@ -34,7 +34,7 @@ class Scenario(Settings):
     With `traffic` or `nuisances`, it lasts ten minutes at least.
     """
 
-    format: int = FORMAT
+    format: int = Field(FORMAT, ge=1, le=FORMAT)
     name: Name = "scenario"
     seed: int = Field(0, ge=0, lt=2**128)  # as many bits as NumPy's own seeds have
     duration: Annotated[Seconds, Field(gt=0)] | None = None
@@ -63,13 +63,6 @@ class Scenario(Settings):
             return self.start_time
         zone = self.location.zone
         return self.start_time.astimezone(zone) if self.start_time.tzinfo else self.start_time.replace(tzinfo=zone)
-
-    @field_validator("format")
-    @classmethod
-    def _readable_format(cls, version: int) -> int:
-        if version != FORMAT:
-            raise ValueError(f"this ptz-twin reads format {FORMAT}, not {version}: upgrade it to open the file")
-        return version
 
     @field_validator("start_time", mode="before")
     @classmethod

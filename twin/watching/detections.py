@@ -35,7 +35,7 @@ class GivenDetections:
         counted = (frames >= 1) & (frames <= _LAST_FRAME) & (frames % 1 == 0)
         table.require(counted, "frame {0:g}: frames are whole numbers that count from 1")
         table.require((scores >= 0) & (scores <= 1) | (scores == -1), "a score of {5:g}: scale the scores from 0 to 1")
-        table.require((sizes > 0).all(axis=1), "a box of {3:g} x {4:g}: delete the row")
+        table.require(sizes.min(axis=1) > 0, "a box of {3:g} x {4:g}: delete the row")
         near = abs(table.numbers[:, 1:5]).max(axis=1) <= _FARTHEST_PX
         table.require(near, "a box of {3:g} x {4:g} at {1:g}, {2:g} fits no picture: give pixels")
         if table.lines and sizes.max() <= 1:

@@ -78,7 +78,7 @@ def takes(schema):
         return ", ".join(f"`{word}`" for word in words)
     if parts := schema.get("prefixItems"):
         if parts[0].get("minimum") == -100_000:
-            return "a place" + " and a height above 0" * (len(parts) == 3)
+            return "a place" + " and a height from 0.01" * (len(parts) == 3)
         return f"a list of {len(parts)}, each {takes(parts[0])}"
     if schema["type"] == "array":
         least = max(schema.get("minItems", 0), schema.get("minLength", 0))
