@@ -2,25 +2,29 @@
 
 import hashlib
 import re
-import zipfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from functools import reduce
 from pathlib import Path
+from tokenize import TokenError
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
-from filelock import FileLock
+from numpy.typing import NDArray
 
 from actors.disk_cache import cache_folder, replacing
 from actors.geometry import Point3
 from twin.scenario.site import Site
 from twin.world.panorama import Depth, Panorama
 
-FORMAT = 2  # Raise it with any change to how a site looks or is stored.
+FORMAT = 3  # Raise it with any change to how a site looks or is stored.
 MOST_BYTES = 1_500_000_000  # About twenty bakes. Those used least recently go first.
 
 _LONGEST_WAIT_S = 300.0  # for another process's bake: it may have been suspended
-_UNREADABLE = (OSError, ValueError, KeyError, EOFError, NotImplementedError, zipfile.BadZipFile)
+_UNREADABLE = (OSError, ValueError, LookupError, EOFError, TypeError, SyntaxError, TokenError)  # what damage can raise
+_LAYERS = ("colour", *Depth._fields)
 _URI = rb'"uri"\s*:\s*"(?!data:)([^"\0]+)"'
 _REFERENCES = {".gltf": _URI, ".glb": _URI, ".obj": rb"mtllib[ \t]+([^\n\0]+)", ".mtl": rb"map_Kd[ \t]+([^\n\0]+)"}
 
@@ -28,16 +32,18 @@ _REFERENCES = {".gltf": _URI, ".glb": _URI, ".obj": rb"mtllib[ \t]+([^\n\0]+)", 
 def baked(site: Site, mount: Point3) -> Panorama:
     """The site as seen from a mount. Of processes that want the same one at once, one bakes and the rest wait."""
     folder, key = cache_folder("bakes"), _key(site, mount)
-    path = folder / f"{key}.npz"
+    path = folder / f"{key}.npy"
     with suppress(*_UNREADABLE):
         return _load(path)
+    from filelock import FileLock  # A run on a cached site imports neither.
+
+    from twin.world.baking.bake import bake
+
     with ExitStack() as turn:
         with suppress(OSError):  # Keys share 256 locks, since a lock's file is never removed.
             turn.enter_context(FileLock(cache_folder("locks") / key[:2], timeout=_LONGEST_WAIT_S))
         with suppress(*_UNREADABLE):
             return _load(path)
-        from twin.world.baking.bake import bake  # Importing trimesh takes longer than loading a bake.
-
         panorama = bake(site, mount)
         with suppress(OSError):
             _save(panorama, path)
@@ -66,21 +72,30 @@ def model_files(path: Path) -> Iterator[Path]:
 
 
 def _load(path: Path) -> Panorama:
-    """The archive's checksums catch any damage."""
-    with path.open("rb") as file, np.load(file) as arrays:
-        panorama = Panorama(arrays["colour"], Depth(*(arrays[name] for name in Depth._fields)))
+    """Mapped and not read, so that processes share its memory. A checksum catches any damage."""
+    record = np.load(path, mmap_mode="c")  # Compiled loops take only writable arrays.
+    colour, *depth = layers = [np.asarray(record[name]) for name in _LAYERS]
+    if record["checksum"] != _checksum(layers):
+        raise ValueError(f"{path} is damaged")
     with suppress(OSError):
         path.touch()
-    return panorama
+    return Panorama(colour, Depth(*depth))
 
 
 def _save(panorama: Panorama, path: Path) -> None:
+    layers = [panorama.colour, *panorama.depth]
+    fields = [(name, layer.dtype, layer.shape) for name, layer in zip(_LAYERS, layers, strict=True)]
+    record = np.array((*layers, _checksum(layers)), np.dtype([*fields, ("checksum", np.uint32)], align=True))
     with replacing(path) as file:
-        np.savez(file, colour=panorama.colour, **panorama.depth._asdict())
+        np.save(file, record)
+
+
+def _checksum(layers: Sequence[NDArray[Any]]) -> int:
+    return reduce(lambda so_far, layer: zlib.crc32(layer.data, so_far), layers, 0)
 
 
 def _trim(folder: Path) -> None:
-    files = [(path.stat(), path) for path in folder.iterdir() if path.suffix in (".npz", ".part")]
+    files = [(path.stat(), path) for path in folder.iterdir() if path.suffix in (".npy", ".npz", ".part")]
     total = 0
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
         total += status.st_size

@@ -1,6 +1,7 @@
 """Puts anything made of capsules into a view: a person, a dog or a car."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, Protocol
 
@@ -15,7 +16,6 @@ from twin.world.panorama import Panorama
 from twin.world.people.body import BULK
 from twin.world.people.drawing import Window, bounds, paint_figure, paint_shadow, trace_capsules
 from twin.world.people.track import Stance
-from twin.world.projection import view_maps
 from twin.world.sensor import smeared
 
 _REACH_M = 3.5  # No part of a figure on the ground, or of its shadow, is farther than this from its feet.
@@ -78,8 +78,8 @@ def darken_ground(
     west, south, east, north = bounds(blots, blots[..., 2] + scale * _SHADOW_EDGE_M)
     pixels, depths_m = view.project([[(x, y, ground[2]) for x in (west, east)] for y in (south, north)])
     if depths_m.min() > 0 and (window := window_on(view, bounds(pixels, np.zeros((2, 2))))):
-        maps = view_maps(view, panorama.colour.shape[:2])
-        paint_shadow(image, window, maps, panorama.depth.layers(), pixel_rays(view), ground, blots, strength, scale)
+        behind, row = panorama.behind(view), np.empty(window[2] - window[0])
+        paint_shadow(image, window, *behind, pixel_rays(view), ground, blots, strength, scale, row)
 
 
 def draw_figure(image: Image, view: View, panorama: Panorama, figure: Figure, shine: Shine, exposure_s: float) -> None:
@@ -105,26 +105,23 @@ def _paint(image: Image, view: View, panorama: Panorama, figure: Figure, shine: 
         return
     left, top, right, bottom = window
     samples = 3 if figure.box[3] - figure.box[1] < 60 else 2  # Along each side of a pixel.
-    capsules = np.empty((len(figure.ends), 2, 5))
-    capsules[..., :2] = (figure.pixels - (left, top)) * samples
-    capsules[..., 2] = figure.radii_px * samples
-    capsules[..., 3] = np.sqrt((figure.ends * figure.ends).sum(axis=-1))
-    capsules[..., 4] = figure.shape.radii_m
     nearest = np.zeros(((bottom - top) * samples, (right - left) * samples, 4), np.float32)
-    trace_capsules(capsules, nearest)
+    trace_capsules(figure.ends, figure.shape.radii_m, figure.pixels, figure.radii_px, window, nearest)
     light = np.array([shine.fill, shine.key, view.axes @ shine.towards, shine.bars])
     colours = in_infrared(figure.shape.colours) if shine.grey else figure.shape.colours
-    maps = view_maps(view, panorama.colour.shape[:2])
-    paint_figure(image, window, maps, panorama.depth.layers(), nearest, colours, light)
+    paint_figure(image, window, *panorama.behind(view), nearest, colours, light)
 
 
-def visible(view: View, panorama: Panorama, figure: Figure) -> float:
-    """The share of a figure that is in the picture and behind nothing solid."""
-    ends, radii_m = figure.ends[:BULK], figure.shape.radii_m[:BULK].mean(axis=1)
-    pixels = _PROBES @ figure.pixels[:BULK]
+def visible(view: View, panorama: Panorama, figures: Sequence[Figure]) -> list[float]:
+    """The share of each figure that is in the picture and behind nothing solid."""
+    ends = np.array([figure.ends[:BULK] for figure in figures])
+    radii_m = np.array([figure.shape.radii_m[:BULK] for figure in figures]).mean(axis=-1)
+    pixels = _PROBES @ np.array([figure.pixels[:BULK] for figure in figures])
     in_picture = ((pixels >= 0) & (pixels < (view.width, view.height))).all(axis=-1)
-    areas_m2 = radii_m * (np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) + radii_m)
-    return float(((in_picture & panorama.shows(_PROBES @ ends)).mean(axis=1) * areas_m2).sum() / areas_m2.sum())
+    areas_m2 = radii_m * (np.linalg.norm(ends[..., 1, :] - ends[..., 0, :], axis=-1) + radii_m)
+    shown_m2 = (in_picture & panorama.shows(_PROBES @ ends)).mean(axis=-1) * areas_m2
+    shares: list[float] = (shown_m2.sum(axis=1) / areas_m2.sum(axis=1)).tolist()
+    return shares
 
 
 def window_on(view: View, box: Box) -> Window | None:

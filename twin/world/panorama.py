@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from actors.arrays import Floats, Image
 from actors.geometry import View
-from twin.world.projection import look_up, view_maps
+from twin.world.projection import Maps, look_up, view_maps
 
 Layers: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.uint8], NDArray[np.float32]]
 
@@ -42,7 +42,7 @@ class Panorama:
 
     def __init__(self, colour: NDArray[np.uint8], depth: Depth) -> None:
         self.colour, self.depth = colour, depth
-        self._levels = [colour]
+        self._levels, self._layers = [colour], depth.layers()
         self._latest: tuple[View, Image] | None = None
 
     def view(self, view: View) -> Image:
@@ -54,6 +54,10 @@ class Panorama:
             picture = cv2.remap(source, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
             latest = self._latest = view, cast(Image, picture)
         return cast(Image, cv2.cvtColor(latest[1], cv2.COLOR_BGRA2BGR))
+
+    def behind(self, view: View) -> tuple[Maps, Layers]:
+        """For the painters: the texel behind each pixel, and the depth there."""
+        return view_maps(view, self.colour.shape[:2]), self._layers
 
     def shows(self, offsets: Floats) -> NDArray[np.bool_]:
         """Whether each offset from the lens is in front of every solid thing."""

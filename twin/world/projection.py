@@ -9,12 +9,11 @@ from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
 from actors.geometry import View
+from twin.world.compiling import compiled, compiled_within
 
 Singles: TypeAlias = NDArray[np.float32]
 Maps: TypeAlias = tuple[Singles, Singles]
@@ -48,7 +47,7 @@ def _maps_facing_north(view: View, shape: tuple[int, int]) -> Maps:
     return columns, rows
 
 
-@register_jitable(fastmath=True, error_model="numpy")
+@compiled_within
 def _arctan2(y: float, x: float) -> float:
     """Abramowitz and Stegun's 4.4.49, good to 2e-8. Unlike the C library's, it compiles to vector instructions."""
     ratio = min(abs(x), abs(y)) / (max(abs(x), abs(y)) + 1e-30)
@@ -60,7 +59,7 @@ def _arctan2(y: float, x: float) -> float:
     return -angle if y < 0 else angle
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled
 def _texels(
     east: Singles, north: Singles, up: Singles, shape: tuple[int, ...], columns: Singles, rows: Singles
 ) -> None:

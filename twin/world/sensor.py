@@ -65,4 +65,8 @@ def smeared(image: Image, right_px: float, down_px: float) -> Image:
         for axis, reach in zip(points.T, np.ceil(np.abs(shift) / 2), strict=True)
     )
     kernel = (down.T @ across / count).astype(np.float32)
+    if kernel.size == 3:  # As in a patrol's pan. Three such weights are a Gaussian's, which has a faster filter.
+        side, middle, _ = kernel.ravel().tolist()
+        sigma = (2 * math.log(middle / side)) ** -0.5
+        return cast(Image, cv2.GaussianBlur(image, kernel.shape[::-1], sigma, borderType=cv2.BORDER_REPLICATE))
     return cast(Image, cv2.filter2D(image, -1, kernel, borderType=cv2.BORDER_REPLICATE))

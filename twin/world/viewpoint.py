@@ -72,6 +72,7 @@ class Viewpoint:
         self._mount, self._scenery, self._cast, self._nuisances = np.array(mount, float), scenery, cast, nuisances
         self._backdrop = Backdrop(scenery(0.0), self._mount)
         self._crowns = lru_cache(maxsize=1)(lambda view: Crowns(trees, self._mount, view, self._backdrop.places(view)))
+        self._posed = lru_cache(maxsize=1)(self._pose)
         self.lighting = lighting
 
     def background(self, view: View, time_s: float = 0.0) -> Image:
@@ -99,13 +100,13 @@ class Viewpoint:
 
     def truth(self, view: View, time_s: float) -> list[TrueBox]:
         """Everyone whose box touches the picture, hidden or not, by figure id."""
-        panorama = self._scenery(0.0)  # Depth never changes, and a video need not be decoded for it.
-        light, rows = self._lights(time_s)
-        return [
-            TrueBox(number, each.box, visible(view, panorama, each), shine_on(each.feet + _MIDDLE, light, rows).lit)
-            for number, each in self._people(view, time_s).items()
-            if window_on(view, each.box)
-        ]
+        people = {number: each for number, each in self._people(view, time_s).items() if window_on(view, each.box)}
+        if not people:
+            return []
+        figures = list(people.values())
+        shares = visible(view, self._scenery(0.0), figures)  # Depth never changes, so no video need be decoded.
+        lit = lit_at(np.array([figure.feet for figure in figures]) + _MIDDLE, *self._lights(time_s)).tolist()
+        return list(map(TrueBox, people, (figure.box for figure in figures), shares, lit))
 
     def things(self, view: View, time_s: float) -> list[ThingBox]:
         """Every object whose box touches the picture, hidden or not."""
@@ -151,7 +152,10 @@ class Viewpoint:
         return {number: card for number, prop in props if (card := placed(prop, time_s, self._mount, view))}
 
     def _people(self, view: View, time_s: float) -> dict[int, Figure]:
-        """Those who may show in this view, or whose shadow may."""
+        """Those who may show in this view, or whose shadow may. A frame's truth is asked for after its picture."""
+        return self._posed(view, time_s, len(self._cast.tracks))
+
+    def _pose(self, view: View, time_s: float, cast_size: int) -> dict[int, Figure]:
         return {
             number: figure
             for number, stance in self._cast.stances(time_s).items()

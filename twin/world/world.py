@@ -118,7 +118,7 @@ class World:
             return Viewpoint(mount, photograph, self._cast, Lighting(None), self._nuisances, (), self.props)
         require_outdoors(self._site, mount)
         if self._depth_only:
-            from twin.world.baking.depth import bake_depth  # It imports trimesh, which is slow.
+            from twin.world.baking.depth import bake_depth  # Most runs load a bake, and need none of this.
 
             panorama = bake_depth(self._site, mount)
         else:

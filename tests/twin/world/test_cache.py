@@ -34,11 +34,17 @@ def test_each_site_and_mount_is_baked_once(bakes):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: b"", lambda data: data[:9000], lambda data: data[:9000] + b"x" + data[9001:]]
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data.replace(b")", b" ", 1),
+        lambda data: data[:9000],
+        lambda data: data[:9000] + b"x" + data[9001:],
+    ],
 )
 def test_a_damaged_file_is_rebuilt(bakes, tmp_path, damage):
     cache.baked(Site(), MOUNT)
-    (path,) = tmp_path.rglob("*.npz")
+    (path,) = tmp_path.rglob("*.npy")
     path.write_bytes(damage(path.read_bytes()))
     for _ in range(2):
         assert (cache.baked(Site(), MOUNT).colour == 7).all()

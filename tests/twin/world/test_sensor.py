@@ -27,7 +27,7 @@ def test_noise_does_not_wrap_round_at_white():
     assert sensor(8).expose(np.full_like(GREY, 255), (0, 0)).min() > 200
 
 
-@pytest.mark.parametrize("smear_px", [(5, 0), (0, -6), (21, 0), (8, -8)])
+@pytest.mark.parametrize("smear_px", [(1.5, 0), (0, -2), (5, 0), (0, -6), (21, 0), (8, -8)])
 def test_a_smear_spreads_a_point_evenly_along_the_shift(smear_px):
     point = np.zeros_like(GREY)
     point[45, 80] = 255

@@ -9,10 +9,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
+from twin.world.compiling import compiled_exactly
 
 
 class Hits(NamedTuple):
@@ -48,7 +48,7 @@ class Rasteriser:
         return hits
 
 
-@njit(cache=True, error_model="numpy")
+@compiled_exactly
 def _fill(
     corners: Floats,
     chosen: NDArray[np.intp],

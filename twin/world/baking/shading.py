@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
 from actors.geometry import Point3
 from twin.world.baking.raster import Hits, Rasteriser
+from twin.world.compiling import compiled, compiled_within
 from twin.world.daylight import HAZE_M, HORIZON_BGR, LIGHT, TO_SUN
 from twin.world.scenery.surfaces import Surfaces, normals
 from twin.world.scenery.textures import texture
@@ -59,7 +58,8 @@ class Shader:
         """Blends two by two hits into each texel of `colour`, which is by column and row and holds the sky."""
         rays = np.sin(bearings_rad), np.cos(bearings_rad), np.tan(elevations_rad)
         texel_rad = 2 * (bearings_rad[1] - bearings_rad[0])
-        _shade(*hits, rays, texel_rad, self._faces, self._atlas, self._shadows, self._patches, self._light, colour)
+        scene = self._faces, self._atlas, self._shadows, self._patches, self._light
+        _shade(*hits, rays, texel_rad, *scene, *np.zeros((2, 4)), colour)
 
 
 def _atlas(images: Sequence[NDArray[np.uint8]], weathering: Sequence[float]) -> Atlas:
@@ -99,7 +99,7 @@ def _shadow_map(corners: Floats, height_m: float, radius_m: float) -> tuple[NDAr
     return Rasteriser(seen).cast(angles_rad, -angles_rad).nearness, np.c_[axes, origin], step_rad
 
 
-@register_jitable(fastmath=True, error_model="numpy")
+@compiled_within
 def _sample(atlas: Atlas, index: int, u: float, v: float, texels: float) -> tuple[float, float, float]:
     """A texture's mean colour over a spot so many texels wide, from 0 to 255."""
     level = min(int(math.log2(max(1.4 * texels, 1.0))), _LEVELS - 1)
@@ -117,13 +117,13 @@ def _sample(atlas: Atlas, index: int, u: float, v: float, texels: float) -> tupl
     return blue, green, red
 
 
-@register_jitable(fastmath=True, error_model="numpy")
+@compiled_within
 def _apply(matrix: Floats, row: int, x: float, y: float, z: float) -> float:
     value: float = matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z + matrix[row, 3]
     return value
 
 
-@register_jitable(fastmath=True, error_model="numpy")
+@compiled_within
 def _sunlit(shadows: tuple[NDArray[np.float32], Floats, float], x: float, y: float, z: float) -> float:
     nearness, matrix, step_rad = shadows
     right, forward, up = _apply(matrix, 0, x, y, z), _apply(matrix, 1, x, y, z), _apply(matrix, 2, x, y, z)
@@ -139,7 +139,7 @@ def _sunlit(shadows: tuple[NDArray[np.float32], Floats, float], x: float, y: flo
     return lit / 4
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled
 def _shade(
     triangles: NDArray[np.int32],
     nearness: NDArray[np.float32],
@@ -150,10 +150,12 @@ def _shade(
     shadows: tuple[NDArray[np.float32], Floats, float],
     patches: tuple[float, float, float],
     light: Floats,
+    latest: Floats,
+    total: Floats,
     colour: NDArray[np.uint8],
 ) -> None:
+    """`latest` and `total` are room for the channels of one sample, and for their sums."""
     lift_m = 2 * shadows[2] * _SUN_AWAY_M  # Off the surface, so that it does not shadow itself.
-    latest, total = np.zeros(4), np.zeros(4)
     for column in range(colour.shape[0]):
         for row in range(colour.shape[1]):
             shaded = -2

@@ -11,7 +11,7 @@ from actors.arrays import Floats, Image
 from actors.geometry import View
 from twin.world.light.beams import Beam, add_glare, sources
 from twin.world.light.hour import Light
-from twin.world.light.photometry import FAR_M, GROUND_M, ROUGH, gains, relight
+from twin.world.light.photometry import FAR_M, GROUND_M, ROUGH, Falling, gains, relight
 from twin.world.panorama import Panorama
 from twin.world.projection import look_up, view_maps
 
@@ -77,9 +77,7 @@ class Backdrop:
 class _Relit:
     """A panorama in another light. Each strip is worked out when a view first needs it."""
 
-    def __init__(
-        self, day: Panorama, height_m: float, sunshine: float, grey: bool, light: tuple[Floats, float, Floats]
-    ) -> None:
+    def __init__(self, day: Panorama, height_m: float, sunshine: float, grey: bool, light: Falling) -> None:
         self._day, self._how = day, (height_m, sunshine, grey, light)
         self._lit = Panorama(np.zeros(day.colour.shape, np.uint8), day.depth)
         self._waiting = set(range(day.colour.shape[1] // _STRIP))
@@ -89,7 +87,7 @@ class _Relit:
         if self._waiting and view != self._latest:
             for strip in self._waiting & self._strips(view):
                 columns = strip * _STRIP, (strip + 1) * _STRIP
-                relight(self._day.colour, self._day.depth.layers(), columns, *self._how, self._lit.colour)
+                relight(self._day, columns, *self._how, self._lit.colour)
                 self._waiting.remove(strip)
             self._latest = view
         return self._lit.view(view)

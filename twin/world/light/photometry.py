@@ -8,15 +8,15 @@ import math
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
-from numpy.typing import NDArray
 
-from actors.arrays import Floats
+from actors.arrays import Floats, Image
+from twin.world.compiling import compiled, compiled_within
 from twin.world.daylight import LIGHT, TO_SUN
-from twin.world.panorama import BARS_BGR, Layers
+from twin.world.panorama import BARS_BGR, Layers, Panorama
 
 Triple: TypeAlias = tuple[float, float, float]
+Falling: TypeAlias = tuple[Floats, float, Floats]
+"""The last three arguments of `gains`."""
 
 ROUGH, ROUND = 0.12, 0.45
 """The share of a grazing light that is caught: by ground or a wall, and by a body."""
@@ -30,12 +30,12 @@ _BARS_IN_INFRARED = 140.0
 _GROUND_IN_INFRARED = 0.65  # Assumed: soil and stone send back less of it than cloth does.
 
 
-@register_jitable(fastmath=True, error_model="numpy", forceinline=True)
+@compiled_within
 def _tone(exposure: float) -> float:
     return _BRIGHTEST * math.sqrt(exposure / (exposure + _BRIGHTEST**2 - 1))
 
 
-@register_jitable(fastmath=True, error_model="numpy", forceinline=True)
+@compiled_within
 def _gain(at: Triple, is_ground: bool, wrap: float, ambient: Floats, infrared_m: float, rows: Floats) -> Triple:
     x, y, z = at
     out_m, squared_m2 = math.sqrt(x * x + y * y) + 1e-6, x * x + y * y + z * z + 1e-6
@@ -57,40 +57,49 @@ def _gain(at: Triple, is_ground: bool, wrap: float, ambient: Floats, infrared_m:
     return _tone(blue), _tone(green), _tone(red)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
 def gains(places: Floats, ground_m: float, wrap: float, ambient: Floats, infrared_m: float, rows: Floats) -> Floats:
     """Blue, green and red for each place. Those below the height `ground_m` are ground."""
     found = np.empty((len(places), 3))
-    for i in range(len(places)):
-        at = places[i, 0], places[i, 1], places[i, 2]
-        found[i, 0], found[i, 1], found[i, 2] = _gain(at, at[2] < ground_m, wrap, ambient, infrared_m, rows)
+    _gains(places, ground_m, wrap, (ambient, infrared_m, rows), found)
     return found
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled
+def _gains(places: Floats, ground_m: float, wrap: float, light: Falling, found: Floats) -> None:
+    ambient, infrared_m, rows = light
+    for i in range(len(places)):
+        at = places[i, 0], places[i, 1], places[i, 2]
+        found[i, 0], found[i, 1], found[i, 2] = _gain(at, at[2] < ground_m, wrap, ambient, infrared_m, rows)
+
+
 def relight(
-    day: NDArray[np.uint8],
+    day: Panorama, strip: tuple[int, int], height_m: float, sunshine: float, grey: bool, light: Falling, lit: Image
+) -> None:
+    """Fills a strip of the columns of `lit` from the panorama `day`."""
+    bearings_rad = (np.arange(*strip) + 0.5) * math.pi / len(day.colour) - math.pi
+    # What undoes the baked sun, for walls and for ground, by how much of it reached the texel.
+    direct = LIGHT[1] * np.array([_WALL_SUN, _GROUND_SUN])[:, None, None]
+    unsunned = sunshine + (1 - sunshine) * (LIGHT[0] + direct) / (LIGHT[0] + direct * np.arange(256)[:, None] / 255)
+    ways = np.sin(bearings_rad), np.cos(bearings_rad)
+    _relight(day.colour, day.depth.layers(), strip, ways, height_m, unsunned, grey, light, lit)
+
+
+@compiled
+def _relight(
+    day: Image,
     depth: Layers,
     strip: tuple[int, int],
+    ways: tuple[Floats, Floats],
     height_m: float,
-    sunshine: float,
+    unsunned: Floats,
     grey: bool,
-    light: tuple[Floats, float, Floats],
-    lit: NDArray[np.uint8],
+    light: Falling,
+    lit: Image,
 ) -> None:
-    """Fills a strip of the columns of `lit` from the panorama `day`. `light` is the last three arguments of `gains`."""
     solid, fence, bars, metres = depth
     ambient, infrared_m, rows = light
+    easts, norths = ways
     texel_rad = math.pi / day.shape[0]
-    bearings_rad = (np.arange(strip[0], strip[1]) + 0.5) * texel_rad - math.pi
-    easts, norths = np.sin(bearings_rad), np.cos(bearings_rad)
-    # What undoes the baked sun, for walls and for ground, by how much of it reached the texel.
-    unsunned = np.empty((2, 256, 3))
-    for kind, cosine in enumerate((_WALL_SUN, _GROUND_SUN)):
-        for sun in range(256):
-            for c in range(3):
-                even = (LIGHT[0, c] + LIGHT[1, c] * cosine) / (LIGHT[0, c] + LIGHT[1, c] * cosine * sun / 255)
-                unsunned[kind, sun, c] = sunshine + (1 - sunshine) * even
     for row in range(day.shape[0]):
         out, up = math.sin((row + 0.5) * texel_rad), math.cos((row + 0.5) * texel_rad)
         floor_m = min(-height_m / up, FAR_M) if up < 0 else FAR_M

@@ -10,7 +10,8 @@ from actors.arrays import Floats
 from actors.geometry import Point3
 from twin.scenario.site import Footpath, Site
 from twin.world.layout import bearings, footprint
-from twin.world.scenery.surfaces import Surfaces, covered, fan
+from twin.world.scenery.shapes import fan
+from twin.world.scenery.surfaces import Surfaces, covered
 
 _EDGE_M = 30_000
 _BELOW_M = 0.02  # The ground lies a little low, under a model's own floor and everything laid on it.

@@ -2,16 +2,18 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
-import trimesh
 
 from actors.arrays import Floats
 from actors.errors import InputError
 from twin.world.scenery.surfaces import Surfaces
 from twin.world.scenery.textures import Texture, texture
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
 
 MOST_TRIANGLES = 2_000_000
 _LARGEST_TEXTURE_PX = 2048
@@ -25,7 +27,9 @@ def model_surfaces(path: Path, key: str = "site.model") -> list[Surfaces]:
     return [Surfaces(np.array(mesh.triangles) @ axes, *_appearance(mesh, textures)) for mesh in _meshes(path, key)]
 
 
-def _meshes(path: Path, key: str) -> list[trimesh.Trimesh]:
+def _meshes(path: Path, key: str) -> list["Trimesh"]:
+    import trimesh  # It takes half a second, and most sites have no model.
+
     cure = "export it again as glTF 2 or OBJ, uncompressed and with the files that it refers to"
     try:
         parts = trimesh.load_scene(path, process=False).dump()
@@ -39,12 +43,14 @@ def _meshes(path: Path, key: str) -> list[trimesh.Trimesh]:
     return meshes
 
 
-def _appearance(mesh: trimesh.Trimesh, textures: dict[bytes, Texture]) -> tuple[Floats, Floats, Texture]:
+def _appearance(mesh: "Trimesh", textures: dict[bytes, Texture]) -> tuple[Floats, Floats, Texture]:
+    from trimesh.visual.material import PBRMaterial
+
     visual: Any = mesh.visual
     uvs, chosen = np.zeros((len(mesh.faces), 3, 2)), texture("plain")
     if visual.kind == "texture":
         material = visual.material
-        if isinstance(material, trimesh.visual.material.PBRMaterial):
+        if isinstance(material, PBRMaterial):
             picture, factor = material.baseColorTexture, material.baseColorFactor
             rgba = 255 * (np.full(4, 1.0) if factor is None else factor / 255) ** (1 / 2.2)  # The factor is linear.
         else:

@@ -4,18 +4,17 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-import trimesh
 
 from actors.arrays import Floats
 from actors.geometry import Point
 from twin.scenario.site import Tree
 from twin.streams import stream
 from twin.world.layout import bearings
+from twin.world.scenery.shapes import cone, icosahedron, unit
 from twin.world.scenery.surfaces import Surfaces, covered
 from twin.world.scenery.textures import noise, texture
 
-_BALL = np.array(trimesh.creation.icosahedron().triangles)
-_TRUNK = np.array(trimesh.creation.cone(radius=1, height=1, sections=8).triangles)
+_BALL, _TRUNK = icosahedron()[1], cone(8)
 _GREENS = np.array([(52, 112, 78), (46, 98, 62), (56, 122, 102), (54, 96, 70)])
 _BOUGHS = 18
 _FEWEST_LEAVES, _MOST_LEAVES = 20, 500  # To a bough.
@@ -57,9 +56,7 @@ def countryside(centre: Point, radius_m: float) -> Iterator[Surfaces]:
 
 
 def _directions(rng: np.random.Generator, count: int) -> Floats:
-    vectors = rng.standard_normal((count, 3))
-    directions: Floats = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    return directions
+    return unit(rng.standard_normal((count, 3)))
 
 
 def _foliage(corners: Floats, bgr: Floats) -> Surfaces:

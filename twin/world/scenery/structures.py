@@ -11,7 +11,8 @@ from actors.arrays import Floats
 from twin.scenario.site import Building, Lamp
 from twin.scenario.spans import Span
 from twin.world.layout import turning
-from twin.world.scenery.surfaces import Surfaces, blocks, covered, fan
+from twin.world.scenery.shapes import blocks, fan
+from twin.world.scenery.surfaces import Surfaces, covered
 
 _Finish: TypeAlias = tuple[str, tuple[int, int, int]]
 _Piece: TypeAlias = tuple[Floats, _Finish]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -21,13 +21,19 @@ class Texture:
     weathering: float = 0.0
 
 
-def noise(name: str, finest: float, coarsest: float, slope: float = 1.0, side: int = _SIDE) -> Floats:
+def noise(name: str, finest: float, coarsest: float, slope: float = 1.0) -> Floats:
     """Tiling noise of unit variance, with wavelengths in texels. A steeper slope favours the coarse ones."""
-    frequency = np.hypot(np.fft.fftfreq(side)[:, None], np.fft.rfftfreq(side))
-    gain = np.exp(-((frequency * finest) ** 2)) * frequency / (frequency + 1 / coarsest) ** (1 + slope)
-    field = np.fft.irfft2(np.fft.rfft2(stream(0, "texture", name).standard_normal((side, side))) * gain)
+    white = stream(0, "texture", name).standard_normal((_SIDE, _SIDE))
+    field = np.fft.irfft2(np.fft.rfft2(white) * _gain(finest, coarsest, slope))
     unit: Floats = field / field.std()
     return unit
+
+
+@lru_cache(maxsize=4)
+def _gain(finest: float, coarsest: float, slope: float) -> Floats:
+    frequency = np.hypot(np.fft.fftfreq(_SIDE)[:, None], np.fft.rfftfreq(_SIDE))
+    gain: Floats = np.exp(-((frequency * finest) ** 2)) * frequency / (frequency + 1 / coarsest) ** (1 + slope)
+    return gain
 
 
 def _mottled(name: str, bgr: tuple[int, int, int], grain: float, patch_bgr: tuple[int, int, int]) -> Floats:

@@ -4,16 +4,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from actors.arrays import Floats, Image
 from actors.geometry import Box, Pose, View
+from twin.world.compiling import compiled
 from twin.world.daylight import LIGHT
 from twin.world.figures import darken_ground, pixel_rays, window_on
 from twin.world.light.shine import Shine
 from twin.world.panorama import Layers, Panorama
 from twin.world.people.drawing import GROUND_SLACK, Window, in_sight
-from twin.world.projection import Maps, Singles, view_maps
+from twin.world.projection import Maps, Singles
 from twin.world.things.props import Prop
 from twin.world.things.sprite import Sprite
 
@@ -92,8 +92,8 @@ def draw_card(image: Image, view: View, panorama: Panorama, card: Card, shine: S
     halfway = towards - (0, 0, 1)
     glint = key * card.sprite.gloss * 255
     light = np.array([fill, key, towards, shine.bars, halfway / (np.linalg.norm(halfway) + 1e-9), glint, axes[:, 2]])
-    behind = view_maps(view, panorama.colour.shape[:2]), panorama.depth.layers()
-    _paint(image, window, *behind, (colour, form), to_texels, shifts, (range_m, card.prop.size_m), light, shine.grey)
+    sprite = (colour, form), to_texels, shifts, (range_m, card.prop.size_m)
+    _paint(image, window, *panorama.behind(view), *sprite, light, shine.grey, np.empty(8))
 
 
 def visible_share(view: View, panorama: Panorama, card: Card) -> float:
@@ -110,7 +110,7 @@ def visible_share(view: View, panorama: Panorama, card: Card) -> float:
     )
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled
 def _paint(
     image: Image,
     window: Window,
@@ -122,18 +122,19 @@ def _paint(
     lengths_m: tuple[float, float],
     light: Floats,
     grey: bool,
+    total: Floats,
 ) -> None:
     """Samples the sprite once for each shift, lights it, and blends it into a window of the image.
 
     `lengths_m` are the object's range and size. The rows of `light` are the sky's colour, the sun's colour, the way
     to the sun, the colour of a fence's bars, the normal that mirrors the sun, the colour of its glint, and the way
-    up. Directions are in the sprite's axes.
+    up. Directions are in the sprite's axes. `total` is room for the sums of both layers' channels.
     """
     colour, form = layers
-    total = np.zeros(8)
     for y in range(window[1], window[3]):
         for x in range(window[0], window[2]):
-            total[:] = 0.0
+            for c in range(8):
+                total[c] = 0.0
             for step in range(len(shifts)):
                 across, down = x + shifts[step, 0], y + shifts[step, 1]
                 scale = 1 / (across * to_texels[0, 2] + down * to_texels[1, 2] + to_texels[2, 2])

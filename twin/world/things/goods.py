@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import trimesh
 
 from actors.arrays import Floats, Image
 from actors.geometry import Point3
+from twin.world.scenery.shapes import icosahedron, unit
 from twin.world.scenery.textures import Texture, noise
 from twin.world.things.modelling import curve, lathed, lump, panel, sheet, tube, turned, where
 from twin.world.things.solid import Solid
@@ -17,8 +17,8 @@ _BLACK, _WHITE = (24, 22, 22), (240, 242, 242)
 
 def soccer_ball() -> Solid:
     """A truncated icosahedron: a pentagon at each corner of an icosahedron, and a hexagon on each face."""
-    icosahedron = trimesh.creation.icosahedron()
-    panels = np.r_[trimesh.unitize(icosahedron.vertices) / 1.0265, trimesh.unitize(icosahedron.triangles_center)]
+    corners, faces = icosahedron()
+    panels = np.r_[corners / 1.0265, unit(faces.mean(axis=1))]
 
     def paint(points: Floats) -> Floats:
         nearness = points @ panels.T

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import PchipInterpolator
-from scipy.spatial.transform import Rotation
 
 from actors.arrays import Floats, Image
+from twin.world.scenery.shapes import unit
 from twin.world.scenery.surfaces import Surfaces
 from twin.world.scenery.textures import Texture, texture
 
@@ -52,11 +53,9 @@ def lump(centre: ArrayLike, radii: ArrayLike, paint: Paint, power: float = 1.0, 
 def tube(knots: ArrayLike, paint: Paint, depth: float = 1.0, sides: int = 24, count: int = 48) -> Surfaces:
     """Through rows of x, y, z and radius. `depth` flattens it from front to back."""
     line = curve(knots, count)
-    along = np.gradient(line[:, :3], axis=0)
-    along /= np.linalg.norm(along, axis=1, keepdims=True)
+    along = unit(np.gradient(line[:, :3], axis=0))
     least = np.eye(3)[np.argmin(np.abs(along).max(axis=0) - (0, 0.01, 0))]
-    first = np.cross(along, least)
-    first /= np.linalg.norm(first, axis=1, keepdims=True)
+    first = unit(np.cross(along, least))
     turn = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
     rings = first[:, None] * np.cos(turn) + np.cross(along, first)[:, None] * np.sin(turn)
     return sheet(line[:, None, :3] + line[:, None, 3:] * rings * (1, depth, 1), paint)
@@ -71,7 +70,7 @@ def panel(corner: ArrayLike, right: ArrayLike, down: ArrayLike, picture: Image) 
 
 def turned(parts: Sequence[Surfaces], axis: str, angle_deg: float) -> list[Surfaces]:
     """Anticlockwise about "x", "y" or "z"."""
-    matrix = Rotation.from_euler(axis, angle_deg, degrees=True).as_matrix()
+    matrix, _ = cv2.Rodrigues(np.eye(3)["xyz".index(axis)] * np.radians(angle_deg))
     return [replace(part, corners=part.corners @ matrix.T) for part in parts]
 
 

@@ -96,7 +96,7 @@ class Props:
 def _load(kind: str, picture: Path | None, mesh: Path | None) -> "Sprite | Solid":
     if picture:
         return photographed(picture)
-    from twin.world.scenery.model import model_surfaces  # These import trimesh, which is slow.
+    from twin.world.scenery.model import model_surfaces  # These are slow to import, and few scenarios have objects.
     from twin.world.things.built_in import built_in
     from twin.world.things.solid import Solid
 

@@ -6,12 +6,13 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from actors.arrays import Floats
 from actors.geometry import Pose, View
+from twin.world.compiling import compiled_exactly
 from twin.world.projection import Singles
+from twin.world.scenery.shapes import unit
 from twin.world.scenery.surfaces import Surfaces, normals
 from twin.world.things.sprite import Sprite
 
@@ -35,8 +36,7 @@ class Solid:
         self.size_m, self.best_side_deg, self._gloss = float((most - least).max()), best_side_deg, gloss
         self._corners = (corners - (*(least + most)[:2] / 2, least[2])) / max(self.size_m, 1e-9)
         self.leads = leads
-        normal = normals(self._corners)
-        self._normals = (normal / (np.linalg.norm(normal, axis=1, keepdims=True) + 1e-18)).astype(np.float32)
+        self._normals = unit(normals(self._corners)).astype(np.float32)
         self._paint = np.concatenate([np.concatenate([part.colours, part.uvs], axis=-1) for part in parts], dtype="f4")
         self._textures = list(dict.fromkeys(part.texture for part in parts))
         indices = [self._textures.index(part.texture) for part in parts]
@@ -74,7 +74,7 @@ class Solid:
         )
 
 
-@njit(cache=True, error_model="numpy")
+@compiled_exactly
 def _fill(corners: Floats, values: Singles, faces: NDArray[np.int32], depth: Singles, paint: Singles) -> None:
     """Keeps the nearest triangle at each texel, with its depth and its corners' values blended."""
     for face in range(len(corners)):

@@ -7,8 +7,6 @@ from typing import cast
 
 import cv2
 import numpy as np
-from PIL import Image as Pictures
-from PIL import ImageOps
 
 from actors.arrays import Floats
 from actors.errors import InputError
@@ -49,6 +47,9 @@ class Sprite:
 
 def photographed(path: Path) -> Sprite:
     """Trimmed to what is not transparent."""
+    from PIL import Image as Pictures
+    from PIL import ImageOps
+
     try:
         with Pictures.open(path) as file:
             picture = ImageOps.exif_transpose(file).convert("RGBA")

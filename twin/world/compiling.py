@@ -1,0 +1,28 @@
+"""How the world's inner loops are compiled.
+
+The first run after installing waits for that. So the loops allocate nothing and return no array: without numba's
+reference counting and C wrappers, there is much less code to compile.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba import njit
+from numba.extending import register_jitable
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+
+
+def compiled(function: _Function) -> _Function:
+    return cast(_Function, njit(cache=True, fastmath=True, **_OPTIONS)(function))
+
+
+def compiled_exactly(function: _Function) -> _Function:
+    """With its sums in the order written: triangles that share an edge must agree on it, and infinity must work."""
+    return cast(_Function, njit(cache=True, **_OPTIONS)(function))
+
+
+def compiled_within(function: _Function) -> _Function:
+    """A part of compiled loops."""
+    return cast(_Function, register_jitable(fastmath=True, forceinline=True, **_OPTIONS)(function))
