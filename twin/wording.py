@@ -35,7 +35,7 @@ def span(seconds: float) -> str:
         return f"{seconds:.1f} s" if seconds < 9.95 else f"{seconds:.0f} s"
     if seconds < 2 * 86400:
         return f"{round(seconds / 60, seconds < 600):g} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
-    return f"{seconds / 86400:.1f} days"
+    return f"{round(seconds / 86400, 1):g} days"
 
 
 def counted(number: int, noun: str) -> str:

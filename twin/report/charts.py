@@ -50,7 +50,7 @@ def _lines(axes: "Axes", nodes: Sequence[NodeResult], values: _Values, *, worst_
     if len(rows) > len(_LINES):
         table = np.array(list(rows.values()))
         axes.fill_between(times_s, np.fmin.reduce(table), np.fmax.reduce(table), color=_BAND, lw=0)
-        worst = (min if worst_is_least else max)(rows, key=lambda name: np.nansum(rows[name]))
+        worst = max(rows, key=lambda name: -rows[name].sum() if worst_is_least else np.nan_to_num(rows[name]).max())
         names, rows = (
             [f"all {len(rows)}", f"{'lowest' if worst_is_least else 'highest'}: {worst}"],
             {worst: rows[worst]},
@@ -76,9 +76,8 @@ def _legal_airtime(run: SavedRun, nodes: Sequence[NodeResult]) -> str:
     busiest = max(nodes, key=lambda node: node.airtime_s)
     said = f"{'The busiest node' if len(nodes) > 1 else 'The node'} was on the air for {span(busiest.airtime_s)}, "
     said += f"{busiest.airtime_s / run.summary.length_s:.2%} of the time."
-    for node in run.scenario.nodes if run.scenario else ():
-        if node.name == busiest.name and node.radio.band.duty_cycle < 1:
-            said += f" Its band allows {100 * node.radio.band.duty_cycle:g}% of any hour."
+    if (node := run.settings.get(busiest.name)) and node.radio.band.duty_cycle < 1:
+        said += f" Its band allows {100 * node.radio.band.duty_cycle:g}% of any hour."
     return said
 
 

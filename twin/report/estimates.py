@@ -45,7 +45,7 @@ _WORKS = {
     "usual": "compare a frame with the usual",
 }
 _CURES = {
-    _SPEED: "`ptz-twin calibrate` measures these on your own board.",
+    _SPEED: "`ptz-twin calibrate` measures the times on your own board.",
     _ENERGY: "A power meter on the built node settles these.",
     _HEAT: "`ptz-twin doctor` reads the temperature of the built node.",
     _SIGHT: "Rendered people are easier to see than real ones: try `ptz-twin watch` on footage from the site.",

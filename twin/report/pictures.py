@@ -84,9 +84,10 @@ def _varied(found: Sequence[tuple[Item, _Still]]) -> list[tuple[Item, _Still]]:
 
 def _picture(run: SavedRun, item: Item, still: Still, image: Image) -> Picture:
     hits = [each for each in still.windows if each.hit and each.kind == item.source.kind]
+    gap_px = still.view.height / 120
     named = [each.box for each in still.tracks if each.alerted]
-    outlines = [Outline("alerted" if each.alerted else "tracked", _wider(each.box, 3)) for each in still.tracks]
-    outlines += [Outline("truth", _wider(box, 6)) for box in still.truth if not named]
+    outlines = [Outline("alerted" if each.alerted else "tracked", _wider(each.box, gap_px)) for each in still.tracks]
+    outlines += [Outline("truth", _wider(box, 2 * gap_px)) for box in still.truth if not named]
     for each in still.windows:
         said = f"{spoken(each.kind)} {each.probability:.0%}" * each.hit
         outlines.append(Outline(f"window {window_grade(each)}", each.window, said))
@@ -113,14 +114,14 @@ def _inset(image: Image, view: View, subject: Sequence[Box]) -> tuple[str | None
 
 
 def _zone_lines(run: SavedRun, still: Still) -> Iterator[str]:
-    """As the `points` of SVG polylines."""
-    mounts = {node.name: node.at for node in run.scenario.nodes} if run.scenario else {}
-    if run.scenario is None or still.node not in mounts:
+    """As the `points` of SVG polylines. A real camera that goes by landmarks has no mount to draw them from."""
+    if run.scenario is None or not (node := run.settings.get(still.node)):
         return
-    sightlines, size = KnownMount(mounts[still.node]).sightlines(still.view), (still.view.width, still.view.height)
+    surveyed, size = node.landmarks and run.summary.events is None, (still.view.width, still.view.height)
+    sightlines = None if surveyed else KnownMount(node.at).sightlines(still.view)
     for zone in run.scenario.zones:
         if not zone.ignore and (points := zone_pixels(zone, sightlines)) is not None:
             near = (np.abs(points / size - 0.5) < 1).all(axis=1).tolist()
             for is_near, steps in groupby(zip(near, points.tolist(), strict=True), lambda step: step[0]):
                 if is_near:
-                    yield " ".join(f"{x:.0f},{y:.0f}" for _, (x, y) in list(steps)[:2000])
+                    yield " ".join(f"{x:.1f},{y:.1f}" for _, (x, y) in list(steps)[:2000])

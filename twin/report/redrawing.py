@@ -46,7 +46,7 @@ def redrawn(run: SavedRun, wanted: Sequence[_Shown], progress: Progress | None) 
     except InputError as error:
         return [], [f"Fast mode draws no pictures, and this run's cannot be drawn afterwards: {error}."]
     notes = ["Fast mode works without pixels, so these were rendered afterwards, at the run's own poses and times."]
-    return drawn, notes + [f"That is slow, and was done for {MOST_NODES} nodes only."] * (len(names) > MOST_NODES)
+    return drawn, notes + [f"Only {MOST_NODES} nodes are drawn."] * (len(names) > MOST_NODES)
 
 
 def _agrees(viewpoint: Viewpoint, still: Still) -> bool:

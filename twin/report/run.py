@@ -20,6 +20,7 @@ from twin.output.saved import read_saved
 from twin.recording.header import FILE as RECORDING
 from twin.recording.reader import open_recording
 from twin.recording.restoring import restore
+from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
 from twin.scoring.events import Event, ReceivedAlert
 from twin.scoring.result import FORMAT, NodeResult, Reading, ReceivedTrouble, UserCommand
@@ -95,6 +96,7 @@ class SavedRun:
 
     folder: Path
     summary: Summary
+    written: datetime | None = None
     scenario: Scenario | None = None
     missing: list[str] = field(default_factory=list)
     profiles: dict[str, Profile] = field(default_factory=dict)
@@ -105,6 +107,10 @@ class SavedRun:
     @property
     def start(self) -> datetime | None:
         return self.scenario and self.scenario.start_moment
+
+    @property
+    def settings(self) -> dict[str, Node]:
+        return {node.name: node for node in self.scenario.nodes} if self.scenario else {}
 
     def when(self, time_s: float) -> str:
         return moment_text(time_s, self.start, self.summary.length_s)
@@ -140,7 +146,7 @@ def _with_exhibits(run: SavedRun) -> SavedRun:
         run.gaps.append(f"The folder has no {EXHIBITS}, so there are no simulated pictures: run again for those.")
     else:
         return replace(run, gaps=[*run.gaps, f"The folder has no {EXHIBITS}, so there is no site plan or picture."])
-    run = replace(run, looks=kept.looks, stills=kept.stills)
+    run = replace(run, written=kept.header.began, looks=kept.looks, stills=kept.stills)
     with TemporaryDirectory() as scratch:
         try:
             scenario, missing = restore(kept.header, path, Path(scratch))

@@ -35,7 +35,7 @@ def run_page(file: Path, *, pictures: bool, progress: Progress | None) -> str:
         "bars": delay_bars(items),
         "plots": list(charts(run, nights)),
         "consumers": consumers_of(summary.nodes),
-        "settings": {node.name: node for node in run.scenario.nodes} if run.scenario else {},
+        "settings": run.settings,
         "topics": topics_of(summary.nodes, run.profiles),
     }
     return render("run", shown)

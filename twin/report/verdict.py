@@ -43,7 +43,7 @@ def verdict_on(summary: Summary, items: list[Item]) -> Verdict:
         headline = f"The node raised {counted(len(items), 'alert')} in {length}."
         said = ["A real camera has no script to check against, so this cannot say which were right or what was missed."]
         said += [f"The gateway has yet to acknowledge {counts['waiting']} of them."] * bool(counts["waiting"])
-        tiles = [Tile(str(counts["alert"]), "alerts at the gateway"), Tile(f"{summary.fps:.1f}", "frames a second")]
+        tiles = [Tile(str(counts["alert"]), "reached the gateway"), Tile(f"{summary.fps:.1f}", "frames a second")]
         return Verdict("mixed" if concerns or counts["waiting"] else "plain", headline, said + concerns, tiles)
     caught, total, false = counts["caught"], len(summary.events), counts["false"]
     delays_s = [event.latency_s for event in summary.events if event.latency_s is not None]
@@ -84,6 +84,8 @@ def _outcomes(summary: Summary, items: list[Item], delays_s: Sequence[float]) ->
         which = f"The commonest reason for a miss ({len(commonest):,} of {misses:,})"
         if len(causes) == 1:
             which = f"The reason for {'the' if misses == 1 else 'every'} miss"
+        elif len(causes[1].misses) == len(commonest):
+            which = f"The reason for {len(commonest):,} of the {misses:,} misses"
         yield f"{which}: {_continued(advice.means)} What to change: {_continued(advice.cure)}"
     if culprits := Counter(alert.track.really for alert in summary.alerts if alert.track):
         [(really, count)] = culprits.most_common(1)
