@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from actors.behaviours.huddle import (
     APART_M,
@@ -71,17 +72,17 @@ class Dispersion:
 
     def _scattered(self, scene: Scene, group: _Group) -> list[Trail]:
         """Those who have left, if that makes a dispersion. Of a counted group, one may slip off unseen."""
+        remaining = sum(math.dist(trail.motion.at, group.middle) < HUDDLE_M for trail in scene.present)
+        least = max(self.people - group.counted, 3 * remaining)
         gone = [trail for trail in scene.trails if _is_leaving(trail, group) and _belonged(trail, group)]
         gone = [trail for trail in gone if is_clear(trail, group.until_s)]
-        if len(gone) < self.people - group.counted:
-            return []
         known = [trail for trail in gone if not _was_hidden(trail, group)]
+        if len(gone) < least or len(known) < self.people // 2:
+            return []
         outsiders = [trail for trail in scene.trails if not _belonged(trail, group)]
         gone = [trail for trail in gone if trail in known or not _may_be_passing(trail, outsiders, group)]
-        remaining = sum(math.dist(trail.motion.at, group.middle) < HUDDLE_M for trail in scene.present)
         scattered = (
-            len(gone) >= max(self.people - group.counted, 3 * remaining)
-            and len(known) >= self.people // 2
+            len(gone) >= least
             and all_ways([_departure(trail, group) for trail in gone])
             and not (len(known) > 3 and one_party([_departure(trail, group) for trail in known]))
             and (group.counted or most_at_once(gone, group.since_s) >= self.people)
@@ -91,7 +92,7 @@ class Dispersion:
 
 def _may_be_passing(emerged: Trail, outsiders: Sequence[Trail], group: _Group) -> bool:
     """Someone first seen walking off may instead be with a passer-by, or from inside a passing party."""
-    courses = passing_courses(outsiders, emerged.tracks[0].at, group.until_s - _PASSING_S)
+    courses = list(islice(passing_courses(outsiders, emerged.tracks[0].at, group.until_s - _PASSING_S), 2))
     return len(courses) > 1 or any(same_way(emerged.motion.velocity, course) for course in courses)
 
 

@@ -8,7 +8,6 @@ that the climber does not shrink with the distance, and falls faster than anyone
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 from operator import itemgetter
 from statistics import median
 from typing import NamedTuple
@@ -77,10 +76,11 @@ def _highest_hop(samples: Sequence[_Sample], least_m: float) -> _Hop | None:
     start = max(bisect_left(times_s, times_s[-1] - _FALL_S), 1)
     # No lift exceeds the lens's height times the share of its slope that a sample has lost, which rules most out.
     most_share = 1 - least_m / max([s.sight.eye[2] for s in samples]) + 1e-9
-    steepest_before, steepest_after = list(accumulate(slopes, max)), list(accumulate(slopes[: start - 1 : -1], max))
-    lift_m, best = least_m, None
+    lift_m, best, steepest_before = least_m, None, max(slopes[:start])
     for top in range(start, len(samples) - 1):
-        if slopes[top] > 0 and slopes[top] > most_share * min(steepest_before[top], steepest_after[start - 1 - top]):
+        if (slope := slopes[top]) > steepest_before:
+            steepest_before = slope
+        if slope > 0 and (slope > most_share * steepest_before or slope > most_share * max(slopes[top:])):
             continue
         first = min(bisect_left(times_s, times_s[top] - _RISE_S), top)
         before, after = slopes.index(max(slopes[first : top + 1]), first), slopes.index(max(slopes[top:]), top)

@@ -69,7 +69,7 @@ class Gathering:
 def _may_have_passed(doubtful: Trail, middle: Point, others: Sequence[Trail], now_s: float) -> bool:
     """A passer-by leaves a lost trail or a faint box behind, just as a hidden member does. Then someone has walked
     off since, or went on the way that this one came."""
-    if passing_courses(others, middle, doubtful.seen_s - 1):
+    if any(passing_courses(others, middle, doubtful.seen_s - 1)):
         return True
     came = _arrival(doubtful, middle, now_s - _ARRIVING_S)
     return any(not came or same_way(came, course) for course in passing_courses(others, middle, now_s - _ARRIVING_S))

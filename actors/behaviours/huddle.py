@@ -30,7 +30,8 @@ def is_standing(motion: Motion) -> bool:
 
 def huddles(places: Mapping[Trail, Point], least: int) -> Iterator[tuple[Point, list[Trail]]]:
     """The middle and the members of each close group of at least this many, largest first."""
-    if len(places) < least:
+    pairs = combinations(places.values(), 2)
+    if len(places) < least or (least > 1 and all(math.dist(*pair) > 2 * HUDDLE_M for pair in pairs)):
         return
     trails, points = list(places), np.array(list(places.values())) @ np.array([1, 1j])
     near = np.abs(points[:, None] - points) < 1.5 * HUDDLE_M
@@ -52,9 +53,8 @@ def one_party(moves: Sequence[Point]) -> bool:
     return any(sum(same_way(own, other) for other in moves) > _ONE_PARTY * len(moves) for own in moves)
 
 
-def passing_courses(trails: Iterable[Trail], middle: Point, since_s: float) -> list[Point]:
+def passing_courses(trails: Iterable[Trail], middle: Point, since_s: float) -> Iterator[Point]:
     """The velocity of each of these who has walked through or close by a group since then."""
-    courses = []
     for trail in trails:
         start = trail.index(since_s)
         offs_m = [math.dist(track.at, middle) for track in trail.tracks[start:]]
@@ -62,8 +62,8 @@ def passing_courses(trails: Iterable[Trail], middle: Point, since_s: float) -> l
             nearest = start + offs_m.index(off_m := min(offs_m))
             if off_m < _BY_M + trail.tracks[nearest].doubt_m:
                 motion = trail.motion_at(trail.times_s[nearest])
-                courses += [motion.velocity] * (motion.speed_m_s > WALKING_M_S)
-    return courses
+                if motion.speed_m_s > WALKING_M_S:
+                    yield motion.velocity
 
 
 def same_way(one: Point, other: Point) -> bool:

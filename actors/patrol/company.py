@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from actors.behaviours.trail import Motion
 from actors.geometry import Point
@@ -22,27 +23,37 @@ class Company:
     """
 
     def __init__(self, places: Sequence[Point], stood: Sequence[bool], walks: Sequence[Motion | None]) -> None:
-        self._stood, self._walks = stood, walks
-        self._places = np.array([complex(*place) for place in places])
-        self._near = np.abs(self._places[:, None] - self._places) < _RADII_M
-        self._beside, self._huddle, self._party = self._near.sum(axis=2).tolist()
+        self._places, self._stood, self._walks = places, stood, walks
 
     def is_alone(self, index: int) -> bool:
-        return bool(self._beside[index] == 1)
+        return len(self._places) == 1 or self._counts[0][index] == 1
 
     def in_party(self, index: int, least: int) -> bool:
-        return bool(self._party[index] >= least)
+        return len(self._places) >= least and self._counts[2][index] >= least
 
     def crowd_at(self, index: int, least: int) -> Point | None:
         """Where so many stand together with this person, or soon will, as they walk."""
-        if self._huddle[index] >= least and self._standing[index] >= least - 1:
-            middle = complex(self._places[self._near[1, index]].mean())
+        if self._counts[1][index] >= least and self._standing[index] >= least - 1:
+            middle = complex(self._points[self._near[1, index]].mean())
             return middle.real, middle.imag
         if self._walks[index]:
             walkers, is_closing, middle = self._meetings[index]
             if walkers >= least and is_closing:
                 return middle.real, middle.imag
         return None
+
+    @cached_property
+    def _points(self) -> NDArray[np.complex128]:
+        return np.array([complex(*place) for place in self._places])
+
+    @cached_property
+    def _near(self) -> NDArray[np.bool_]:
+        """Whether each two are beside each other, in a huddle, and in a party."""
+        return np.asarray(np.abs(self._points[:, None] - self._points) < _RADII_M)
+
+    @cached_property
+    def _counts(self) -> list[list[int]]:
+        return list(self._near.sum(axis=2).tolist())
 
     @cached_property
     def _standing(self) -> list[int]:
