@@ -4,7 +4,7 @@
 
 `ptz-twin sweep` first runs every design of three spaces on every seed, in fast mode, and keeps the runs in FOLDER.
 Each case then draws requirements, prices and an optimiser's seed. The search is charged for each run that it asks
-for, and for one confirmation. The first cases of the depot also go through `ptz-twin plan`, with its default settings
+for, and for each confirmation. The first cases of the depot also go through `ptz-twin plan`, with its default settings
 and the real networks, and the site file that it writes is run. All of it takes about a quarter of an hour of one core.
 
 The search was tuned on the fence and the yard, with cases below 1000, and never on the depot.
@@ -23,13 +23,14 @@ import numpy as np
 import tomlkit
 
 from twin import read_sweep
-from twin.planning.brief import Requirements
+from twin.planning.brief import Confirm, Requirements, Search
 from twin.planning.race import Race
-from twin.planning.search import Searcher, usual_budget
+from twin.planning.rounds import Rounds
+from twin.planning.search import Searcher
 from twin.sweeps.figures import Tally
 from twin.sweeps.runner import Outcome
 
-NEAR = 1.05
+NEAR, SHARE = 1.05, 0.2
 
 
 class Space(NamedTuple):
@@ -63,6 +64,18 @@ nodes = [{ patrol = { kind = "fixed", tilt_deg = -16 }, power.battery.wh = 200 }
 incidents = [{ does = "fence_jump", hours = "always" }]
 """
 SPACES = {
+    "depot": Space(
+        DEPOT,
+        {
+            "at": [[0, 3, 4], [0, -3, 6]],
+            "board": ["pi3", "pi4"],
+            "camera.fov_deg": [60, 85],
+            "detector.max_fps": [1, 2, 3],
+            "radio.sf": [12, 9],
+            "power.battery.wh": [250, 500],
+        },
+        seeds=20,
+    ),
     "fence": Space(
         FENCE,
         {
@@ -84,18 +97,6 @@ SPACES = {
         },
         seeds=8,
         batteries=(0.75, 1.5, 3),
-    ),
-    "depot": Space(
-        DEPOT,
-        {
-            "at": [[0, 3, 4], [0, -3, 6]],
-            "board": ["pi3", "pi4"],
-            "camera.fov_deg": [60, 85],
-            "detector.max_fps": [1, 2, 3],
-            "radio.sf": [12, 9],
-            "power.battery.wh": [250, 500],
-        },
-        seeds=20,
     ),
 }
 
@@ -170,32 +171,50 @@ def draw_case(runs, number):
             return case
 
 
-def search_cases(runs, numbers):
-    seeds, rows = sorted(next(iter(runs.values()))), []
-    budget = usual_budget(len(runs), len(seeds), confirming=len(seeds))
+def plan_case(runs, case, number, rejected):
+    """The winner, and the runs that it took. A confirmation is charged in full, and fails if it is `rejected`."""
+    seeds = sorted(next(iter(runs.values())))
+    trial, final = (Race(lambda orders: [runs[p][seed] for p, seed in orders], case.needs, seeds) for _ in range(2))
+    searcher = Searcher(trial, case.prices, seed=number, at_once=Search().at_once)
+    rounds = Rounds(searcher, trial, final, Search(seeds=len(seeds)), Confirm(seeds=len(seeds)))
+    winner = rounds.winner(lambda picks: final.judge([picks], to_the_end=True) and picks not in rejected)
+    assert winner is None or winner in case.good - rejected
+    return winner, trial.runs + final.runs
+
+
+def cheapest_first(runs, case):
+    """For comparison: the runs that the same early stopping takes with no optimiser, and one confirmation."""
+    seeds = sorted(next(iter(runs.values())))
+    race = Race(lambda orders: [runs[picks][seed] for picks, seed in orders], case.needs, seeds)
+    race.judge([max(runs, key=case.cost.get)], to_the_end=True)
+    next(picks for picks in sorted(runs, key=case.cost.get) if race.judge([picks])[0].passed)
+    return race.runs + len(seeds)
+
+
+def search_cases(runs, numbers, rejecting=0):
+    """The cheapest of the good designs fail their confirmation, as many as `rejecting`, if there are more."""
+    full, rows = sum(map(len, runs.values())), []
     for number in numbers:
         case = draw_case(runs, number)
-        race, plain = (Race(lambda orders: [runs[p][seed] for p, seed in orders], case.needs, seeds) for _ in range(2))
-        searcher = Searcher(race, case.prices, seed=number, at_once=4)
-        searcher.search(budget)
-        assert searcher.best is None or searcher.best in case.good
-        # For comparison, the same early stopping with no optimiser, from the cheapest up.
-        plain.judge([max(runs, key=case.cost.get)], to_the_end=True)
-        first = next(picks for picks in sorted(runs, key=case.cost.get) if plain.judge([picks])[0].passed)
-        found = [case.cost.get(picks, np.inf) for picks in (searcher.best, first if plain.runs <= budget else None)]
-        rows.append([(race.runs + len(seeds)) / len(runs) / len(seeds), *np.divide(found, case.best)])
-    share, ours, cheapest_first = np.transpose(rows)
+        good = sorted(sorted(case.good), key=case.cost.get)
+        rejected = good[:-1][:rejecting]
+        winner, spent = plan_case(runs, case, number, set(rejected))
+        excess = case.cost.get(winner, np.inf) / case.cost[good[len(rejected)]]
+        rows.append([excess, spent / full, np.inf if rejecting else cheapest_first(runs, case) / full])
+    ours, share, plain = np.transpose(rows)
     print(
-        f"{len(runs)} designs x {len(seeds)} seeds, {len(rows)} cases\n"
-        f"  within 5 %: {np.sum(ours <= NEAR)}; the very cheapest: {np.sum(ours == 1)}; worst: {ours.max() - 1:+.1%}\n"
-        f"  share of all runs: mean {share.mean():.1%}, most {share.max():.1%}\n"
-        f"  within 5 % from the cheapest up: {np.sum(cheapest_first <= NEAR)}",
+        f"  {len(rows)} cases, {rejecting} rejected: {np.sum(ours <= NEAR)} within 5 %, "
+        f"{np.sum((ours <= NEAR) & (share <= SHARE))} also within a fifth of the runs, "
+        f"{np.sum(ours == 1)} the very cheapest, worst {ours.max() - 1:+.1%}\n"
+        f"    share of all runs: mean {share.mean():.1%}, most {share.max():.1%}"
+        + f"; cheapest first is done within a fifth in {np.sum(plain <= SHARE)}"
+        * (not rejecting),
         flush=True,
     )
 
 
 def command_case(space, folder, runs, number):
-    """It writes in the sweep's folder, so a search run that is there already is counted but not done again."""
+    """It shares the sweep's runs, so a search run that is there already is counted but not done again."""
     case, file, out = draw_case(runs, number), folder / f"plan-{number}.toml", folder / f"plan-{number}"
     offers = zip(space.vary.items(), case.prices, strict=True)
     choices = [{"key": f"nodes.0.{key}", "values": values, "prices": prices} for (key, values), prices in offers]
@@ -226,9 +245,12 @@ if __name__ == "__main__":
     parser.add_argument("--cases", type=int, default=100)
     parser.add_argument("--commands", type=int, default=3)
     asked = parser.parse_args()
+    numbers = range(asked.first_case, asked.first_case + asked.cases)
     for name, space in SPACES.items():
-        runs = all_runs(space, asked.folder / name)
-        print(name, end=": ")
-        search_cases(runs, range(asked.first_case, asked.first_case + asked.cases))
-    for number in range(asked.first_case, asked.first_case + asked.commands):
-        command_case(space, asked.folder / name, runs, number)
+        runs, held_out = all_runs(space, asked.folder / name), name == "depot"
+        print(f"{name}: {len(runs)} designs on {space.seeds} seeds", flush=True)
+        for number in numbers[: asked.commands * held_out]:
+            command_case(space, asked.folder / name, runs, number)
+        search_cases(runs, numbers)
+        if held_out:
+            search_cases(runs, numbers[: len(numbers) // 4 + 1], rejecting=1)

@@ -13,7 +13,8 @@ from twin.planning.brief import Brief
 from twin.planning.catalogue import Catalogue
 from twin.planning.race import Entrant, Picks, Race
 from twin.planning.results import FILE, SITE_FILE, Candidate, Plan, Requirement
-from twin.planning.search import Searcher, usual_budget
+from twin.planning.rounds import Rounds
+from twin.planning.search import Searcher
 from twin.planning.site_file import write_site
 from twin.runtime.station import Progress
 from twin.scenario.mistakes import read_toml
@@ -26,7 +27,6 @@ from twin.sweeps.sweep import caveats
 TABLE = "plan.csv"
 
 _CONFIRMED_AT_ONCE = 8
-_MORE_AFTER_A_FAILURE = 0.25  # of the search's budget
 
 
 def plan(
@@ -73,7 +73,9 @@ class _Planner:
 
         def done() -> None:
             if progress:
-                progress(runs := next(count), max(self._budget + brief.confirm.seeds, runs + 1))
+                progress(
+                    runs := next(count), max(self._rounds.budget + max(self._final.runs, brief.confirm.seeds), runs + 1)
+                )
 
         fresh = catalogue.base.seed + brief.search.seeds
         seeds, fresh_seeds = range(catalogue.base.seed, fresh), range(fresh, fresh + brief.confirm.seeds)
@@ -82,22 +84,18 @@ class _Planner:
         self._final = Race(confirm, brief.requirements, fresh_seeds, _CONFIRMED_AT_ONCE)
         prices = [[option.price for option in options] for options in catalogue.menu.values()]
         self._searcher = Searcher(self._trial, prices, brief.search.seed, brief.search.at_once)
-        usual = usual_budget(self._searcher.prices.size, brief.search.seeds, brief.confirm.seeds)
-        self._budget = brief.search.most_runs or usual
+        self._rounds = Rounds(self._searcher, self._trial, self._final, brief.search, brief.confirm)
 
     def find(self) -> Picks | None:
-        """When the best fails its confirmation, the search goes on among the dearer ones."""
-        more = 0 if self._brief.search.most_runs else int(self._budget * _MORE_AFTER_A_FAILURE)
-        for _ in range(self._brief.confirm.most_designs):
-            self._searcher.search(self._budget)
-            if self._searcher.best is None and not self._final.entrants:
-                self._finish_leaders(self._trial)
-            if (best := self._searcher.best) is None:
-                break
-            if self._confirmed(*self._final.judge([best])).passed:
-                return best
-            self._searcher.strike(best)
-            self._budget += more
+        def confirms(picks: Picks) -> bool:
+            return self._confirmed(*self._final.judge([picks])).passed
+
+        winner = self._rounds.winner(confirms)
+        if not self._final.entrants:
+            self._finish_leaders(self._trial)
+            winner = self._rounds.winner(confirms)
+        if winner is not None:
+            return winner
         if self._final.entrants:
             self._finish_leaders(self._final)
         return next((picks for picks, entrant in self._final.entrants.items() if self._confirmed(entrant).passed), None)

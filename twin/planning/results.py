@@ -49,8 +49,8 @@ class Candidate:
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """`searched` is in the order of trying. `confirmed` were run on fresh seeds with the real networks, cheapest
-    first, up to the `winner`. With no winner, `binding` names the requirements in the way, and `nearest` came closest.
+    """`searched` is in the order of trying. `confirmed` were run on fresh seeds with the real networks, in
+    turn. With no winner, `binding` names the requirements in the way, and `nearest` came closest.
 
     `designs` counts the whole space, and `cheaper_untried` the undecided ones that might still beat the winner.
     `verdict` and `notes` are sentences to show.

@@ -16,19 +16,12 @@ from twin.planning.race import Entrant, Picks, Race
 with needing("plan"):
     import optuna
 
-_SHARE_OF_ALL_RUNS = 0.2
-_FEWEST_DESIGNS, _MOST_DESIGNS = 12, 150  # The usual budget, in designs run on every seed, lies between these.
 _RANDOM_FIRST = 5
 _PROPOSED_A_RUN, _MOST_WAITING = 2, 200
-# Both chosen on the fence and the yard of benchmarks/plan.py.
+# Assumed, and tried on the fence and the yard of benchmarks/plan.py.
 _THRIFT = 1.0  # All the runs that are left are worth this share of all that might be saved.
 _TO_DROP = 0.25  # A design that fails takes about this share of the seeds to show it.
-
-
-def usual_budget(designs: int, seeds: int, confirming: int) -> int:
-    """It leaves room in the share for the runs that confirm a winner."""
-    share = designs * seeds * _SHARE_OF_ALL_RUNS - confirming
-    return int(min(max(share, seeds * _FEWEST_DESIGNS), seeds * _MOST_DESIGNS))
+_LONG_ODDS = 0.3  # Designs are long shots if fewer than this many of them all may be expected to pass.
 
 
 class Searcher:
@@ -69,41 +62,46 @@ class Searcher:
         """One that passed here has failed elsewhere."""
         self._struck.add(picks)
 
-    def search(self, most_runs: int) -> None:
-        """Until none is open, or none could be finished within this many runs of the race."""
+    def search(self, most_runs: int, long_shots: bool = True) -> None:
+        """Until none is open, or none could be finished within this many runs of the race.
+
+        Without `long_shots`, it also stops when one has passed that is unlikely to be beaten.
+        """
         if not self._race.entrants:
             # The dearest is likely to pass, and shows what each seed holds.
             dearest = tuple(map(int, np.unravel_index(self.prices.argmax(), self.prices.shape)))
             self._record(*self._race.judge([dearest], to_the_end=True))
-        while orders := self._orders(most_runs - self._race.runs):
+        while orders := self._orders(most_runs - self._race.runs, long_shots):
             new = {picks for picks, _ in orders} - self._race.entrants.keys()
             for entrant in self._race.run(orders):
                 if entrant.decided or entrant.picks in new:
                     self._record(entrant)
 
-    def _orders(self, runs_left: int) -> list[tuple[Picks, int]]:
+    def _orders(self, runs_left: int, long_shots: bool) -> list[tuple[Picks, int]]:
         """The next runs. A design that has lasted gets more at a time, and one that looks poor waits."""
         self._propose()
-        able = [picks for picks in self._waiting if len(self._race.seeds_left(picks)) <= runs_left]
+        if not (able := [picks for picks in self._waiting if len(self._race.seeds_left(picks)) <= runs_left]):
+            return []
+        chances = self._odds.of(able).clip(1e-9)
+        if not long_shots and self.best is not None and chances.mean() * self.open.sum() < _LONG_ODDS:
+            return []
+        self._waiting = self._ranked(able, chances, runs_left)[:_MOST_WAITING]
+        spare = runs_left - len(self._race.seeds_left(self._waiting[0]))  # The leader must still be able to finish.
         orders: list[tuple[Picks, int]] = []
-        if able:
-            self._waiting = self._ranked(able, runs_left)[:_MOST_WAITING]
-            for picks in self._waiting:
-                seeds = self._race.next_seeds(picks)
-                orders += [(picks, seed) for seed in seeds]
-                # The leader must still be able to finish.
-                if len(orders) >= min(self._at_once, runs_left - len(self._race.seeds_left(self._waiting[0]))):
-                    break
+        for picks in self._waiting:
+            orders += [(picks, seed) for seed in self._race.next_seeds(picks)]
+            if len(orders) >= min(self._at_once, spare):
+                break
         return orders[:runs_left]
 
-    def _ranked(self, designs: list[Picks], runs_left: int) -> list[Picks]:
+    def _ranked(self, designs: list[Picks], chances: Floats, runs_left: int) -> list[Picks]:
         """By Weitzman's index: the price, plus the worth of the runs that it takes for one such design to pass.
 
         While runs are plenty, that is the cheapest with a fair chance. As they run out, it is a safer one.
         """
-        prices, chance = np.array([self.prices[picks] for picks in designs]), self._odds.of(designs).clip(1e-9)
+        prices = np.array([self.prices[picks] for picks in designs])
         to_finish = np.array([len(self._race.seeds_left(picks)) for picks in designs])
-        effort = to_finish + np.minimum(to_finish, _TO_DROP * len(self._race.seeds)) * (1 / chance - 1)
+        effort = to_finish + np.minimum(to_finish, _TO_DROP * len(self._race.seeds)) * (1 / chances - 1)
         ceiling = self.prices.max() + 1 if (best := self.best) is None else self.prices[best]
         worth = min(_THRIFT * (ceiling - prices.min()) / runs_left, ((ceiling - prices) / effort).max())
         return [designs[n] for n in np.argsort((prices + worth * effort).astype(np.float32), kind="stable")]

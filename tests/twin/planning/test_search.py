@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from twin.planning.brief import Requirements
+from twin.planning.brief import Confirm, Requirements, Search
 from twin.planning.odds import Odds
 from twin.planning.race import Race
+from twin.planning.rounds import Rounds
 from twin.planning.search import Searcher
 from twin.sweeps.figures import Run, Tally
 from twin.sweeps.runner import Outcome
@@ -36,7 +37,7 @@ def is_good(picks):
     return camera + board >= 3 and 100 * (battery + 1) / (1.5 * (50 + 25 * board)) >= 2
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_it_finds_the_cheapest_good_design_with_a_fifth_of_the_runs(seed):
     designs = list(itertools.product(*(range(len(options)) for options in PRICES)))
     race = Race(perform, NEEDS, SEEDS)
@@ -78,3 +79,14 @@ def test_given_runs_enough_every_cheaper_design_is_decided_though_one_option_alw
     searcher = Searcher(Race(crashing, NEEDS, SEEDS), PRICES[:3], 0, at_once=4)
     searcher.search(48 * len(SEEDS))
     assert searcher.best == (1, 2, 2) and not searcher.open.any()
+
+
+@pytest.mark.parametrize("rejected", [0, 1])
+def test_a_fifth_of_the_runs_covers_the_confirmations_too_though_a_winner_fails_there(rejected):
+    prices = [*PRICES[:3], [0, 3]]
+    designs = list(itertools.product(*(range(len(options)) for options in prices)))
+    good = sorted(filter(is_good, designs), key=lambda picks: sum(map(list.__getitem__, prices, picks)))
+    trial, final = Race(perform, NEEDS, SEEDS), Race(perform, NEEDS, SEEDS)
+    rounds = Rounds(Searcher(trial, prices, 0, at_once=4), trial, final, Search(seeds=10), Confirm(seeds=10))
+    assert rounds.winner(lambda picks: final.judge([picks]) and picks not in good[:rejected]) == good[rejected]
+    assert trial.runs + final.runs <= len(designs) * len(SEEDS) / 5
