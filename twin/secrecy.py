@@ -20,4 +20,4 @@ def without_secrets(value: Any, name: str = "", in_options: bool = False) -> Any
 
 
 def without_urls(text: str) -> str:
-    return re.sub(r"[\w+]+://\S+", HIDDEN, text)
+    return re.sub(r"(?<![\w+])[\w+]+://\S+", HIDDEN, text)

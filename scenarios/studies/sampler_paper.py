@@ -58,7 +58,7 @@ def study(
 ) -> Results:
     """With `out`, saves `FILES` there. `jobs` is how many seeds run at once, which changes no result."""
     load_profile(scene.board)
-    for sampler in ("mixture", *plan.samplers):  # Refuses bad input at once, and fills the caches for the workers.
+    for sampler in (*plan.samplers, "mixture"):  # Refuses bad input at once, and fills the caches for the workers.
         changed(Search(), {"sampler": sampler})
         Simulation(scene.scenario(plan.first_seed, plan.passes, Arm(sampler, 1)))
     if out is None:

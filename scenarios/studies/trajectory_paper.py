@@ -82,7 +82,7 @@ def frame_times_ms(board: str, ssd: Path) -> dict[int, float]:
     camera = {"width": 480, "height": 360, "fps": 240}  # so fast that the node never waits for it
     node = {"board": board, "preset": "paper", "camera": camera, "patrol": {"tilt_deg": -26}}
     node["detector"] = {"model": str(ssd), "max_fps": 120}
-    simulation = Simulation(Scenario.model_validate({"duration": 22, "nodes": [node], "people": people}))
+    simulation = Simulation(Scenario.model_validate({"duration": 15, "nodes": [node], "people": people}))
     ends_s: list[float] = []
     times_ms: defaultdict[int, list[float]] = defaultdict(list)
 

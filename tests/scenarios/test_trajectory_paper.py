@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from actors.vision.detector import OnnxDetector
 from hardware.footage.video import VideoFile
 from scenarios.studies.clips import Clip, auc
 from scenarios.studies.trajectory_paper import study
@@ -21,8 +22,16 @@ def test_a_folder_without_the_clips_is_refused(tmp_path):
         study(tmp_path)
 
 
-def test_the_study_meets_eq_5_and_scores_both_methods_on_the_clips_that_it_names(data, tmp_path):
-    """On two short stretches of UMN's first escape, one of which stands in for Ped1."""
+def test_the_study_meets_eq_5_and_scores_both_methods_on_the_clips_that_it_names(data, tmp_path, monkeypatch):
+    """On a short stretch of UMN's first escape, which also stands in for Ped1. A picture is searched only once."""
+    found, detect = {}, OnnxDetector.detect
+
+    def once(detector, image, scale=None):
+        if (key := (id(detector), hash(image.tobytes()), scale)) not in found:
+            found[key] = detector, detect(detector, image, scale)
+        return found[key][1].copy()
+
+    monkeypatch.setattr(OnnxDetector, "detect", once)
     pictures = [picture.image for picture in VideoFile(data / "data/umn/clip01.mp4").pictures(3)][135:180]
     for name in ("ucsd_ped1", "umn"):
         (tmp_path / name).mkdir()

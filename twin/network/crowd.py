@@ -12,6 +12,7 @@ from actors.errors import InputError
 from actors.link.news import Heartbeat
 from actors.link.packet import Form, header
 from actors.messages import Alert, CalendarTime, Delivered, Queued, Reported
+from actors.settings import FARTHEST_M
 from twin.assembly.linking import gateway_software, orders, twin_key, uplink
 from twin.devices.radio import Air
 from twin.runtime.clock import Clock
@@ -22,7 +23,7 @@ from twin.scenario.scenario import Scenario
 from twin.streams import stream
 
 _DAY_S = 86400
-_MOST_ALERTS_PER_DAY = 100_000
+_MOST_ALERTS_PER_DAY, _MOST_NODES = 100_000, 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,8 @@ def on_a_disc(count: int, radius_m: float, rng: np.random.Generator) -> list[tup
 
 def scatter(count: int, radius_m: float, radio: Radio | None = None, *, seed: int = 0) -> tuple[Node, ...]:
     """Nodes spread evenly over a disc about the origin."""
+    if not (1 <= count <= _MOST_NODES and 0 < radius_m <= FARTHEST_M):
+        raise InputError(f"scatter takes 1 to {_MOST_NODES:,} nodes, and a radius above 0 and up to {FARTHEST_M:,} m")
     places = on_a_disc(count, radius_m, stream(seed, "scatter"))
     return tuple(Node(name=f"node{n}", at=(*at, 5), radio=radio or Radio()) for n, at in enumerate(places, 1))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from twin.output.cells import as_cell
 from twin.sweeps.figures import Figures
 from twin.sweeps.results import Sweep, as_text
 
@@ -34,8 +35,5 @@ def write(path: Path, rows: Sequence[dict[str, Any]]) -> None:
 
 
 def cell(value: Any) -> Any:
-    """A leading apostrophe keeps text from being taken for a formula."""
-    if value is None or (isinstance(value, int | float) and not isinstance(value, bool)):
-        return value
-    text = as_text(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if value is None or is_number else as_cell(as_text(value))

@@ -100,6 +100,6 @@ def test_what_has_no_rates_is_refused_by_name_before_anything_is_loaded(changes,
 
 
 def test_the_estate_s_twenty_nodes_report_its_first_intruder():
-    result = run(load("estate"), duration=20)
+    result = run(load("estate", {"nodes.*.detector.max_fps": 3}), duration=20)
     assert len(result.nodes) == 20
     assert [(event.kind, event.alerted) for event in result.events] == [("fence_jump", True)]

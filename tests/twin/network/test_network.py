@@ -121,3 +121,9 @@ def test_a_misspelt_urgent_kind_is_refused():
 def test_the_airtime_command_gives_the_legal_rate(options, airtime_ms, per_hour):
     found = json.loads(CliRunner().invoke(app, ["airtime", "--bytes", "20", "--json", *options.split()]).output)
     assert (found["airtime_ms"], found["packets_per_hour"]) == (airtime_ms, per_hour)
+
+
+@pytest.mark.parametrize(("count", "radius_m"), [(10**9, 100), (0, 100), (5, float("nan"))])
+def test_too_many_nodes_or_no_radius_are_refused_at_once(count, radius_m):
+    with pytest.raises(InputError, match="1 to 1,000 nodes"):
+        scatter(count, radius_m)

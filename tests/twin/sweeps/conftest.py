@@ -31,7 +31,8 @@ class Still:
             os._exit(7)
         if self.mood.startswith("/") and not Path(self.mood, "go").exists():
             Path(self.mood, "pids").write_text(f"{os.getpid()} {os.getppid()}")
-            time.sleep(600)
+            while not Path(self.mood, "go").exists():
+                time.sleep(0.1)
         if not self.aimed:
             self.aimed = True
             return Move(Pose(0, TILT_DEG, 1))

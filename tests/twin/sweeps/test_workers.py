@@ -1,11 +1,10 @@
 """With real processes, and a real Dask cluster on the loopback address."""
 
-import os
-import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import psutil
@@ -50,7 +49,7 @@ def test_a_script_with_no_main_guard_resumes_after_kill_9_and_leaves_no_worker(s
     script = subprocess.Popen([sys.executable, "script.py"])
     request.addfinalizer(script.kill)
     worker, _ = hung(tmp_path, script.poll)
-    until(lambda: list(Path("out/runs").glob("*.json")))
+    until(lambda: list(Path("out/runs").glob("*-0.json")))
     script.kill()
     script.wait()
     until(lambda: is_gone(worker))
@@ -60,18 +59,25 @@ def test_a_script_with_no_main_guard_resumes_after_kill_9_and_leaves_no_worker(s
     assert done == [0]
 
 
-def test_a_dask_cluster_gives_the_same_table_with_a_worker_killed_and_the_files_gone(site, tmp_path, request):
+def test_a_dask_cluster_gives_the_same_table_with_one_of_its_workers_killed_and_the_files_gone(site, tmp_path, request):
     asked = {"vary": {MOOD: ["calm", str(tmp_path)]}, "seeds": 2, "plots": False}
     private = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
     plugin = Path("plugin.py").read_text()
-    with ThreadPoolExecutor() as thread, LocalCluster(n_workers=1, threads_per_worker=1, **private) as cluster:
+    with ThreadPoolExecutor() as thread, LocalCluster(n_workers=0, **private) as cluster, ExitStack() as ending:
+        options = "--no-nanny --no-dashboard --nthreads 1 --host 127.0.0.1 --dashboard-address 127.0.0.1:0"
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address, *options.split()]
+        workers = {each.pid: each for each in (ending.enter_context(subprocess.Popen(command)) for _ in range(2))}
+        for worker in workers.values():
+            ending.callback(worker.kill)
+        until(lambda: len(cluster.scheduler.workers) == 2)
         there = thread.submit(sweep, site, out="there", scheduler=cluster.scheduler_address, **asked)
-        _, dask_worker = hung(tmp_path, lambda: there.done() and there.result())
-        assert dask_worker == cluster.workers[0].pid
-        Path("plugin.py").unlink()  # The new worker can only get it through the scheduler.
+        _, busy = hung(tmp_path, lambda: there.done() and there.result())
+        Path("plugin.py").unlink()  # The other worker can only get it through the scheduler.
+        workers[busy].kill()
+        workers[busy].wait()
         Path("go").touch()
-        os.kill(dask_worker, signal.SIGKILL)
         assert not any(design.failed for design in there.result(240).designs)
+        assert len(cluster.scheduler.workers) == 1
     Path("plugin.py").write_text(plugin)
     request.getfixturevalue("in_process")
     assert sweep(site, out="here", jobs=1, **asked) == there.result()
