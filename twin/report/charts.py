@@ -61,8 +61,9 @@ def _lines(axes: "Axes", nodes: Sequence[NodeResult], values: _Values, *, worst_
         axes.plot(times_s, row, dashes, color=colour, lw=1.4, marker="o" * (len(times_s) == 1))
     if len(names) > 1:
         labels = [shortened(harmless(name), 42 // len(names)) for name in names]
-        place = {"loc": "lower left", "bbox_to_anchor": (0, 0.98), "borderaxespad": 0, "columnspacing": 1}
-        axes.legend([*axes.collections, *axes.lines], labels, ncols=len(names), fontsize=9, **place)
+        axes.legend(
+            [*axes.collections, *axes.lines], labels, ncols=len(names), fontsize=9, loc=(0, 0.98), columnspacing=1
+        )
 
 
 def _limits(axes: "Axes", run: SavedRun, nodes: Sequence[NodeResult]) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from actors.errors import InputError
 from twin.report.estimates import Topic, topics_of
 from twin.report.run import read_summary
+from twin.report.verdict import Tile
 from twin.scoring.wording import ADVICE, Advice
 from twin.sweeps.figures import LATE, Figures, Run
 from twin.sweeps.intervals import Estimate
@@ -17,6 +18,7 @@ from twin.sweeps.runner import RUNS
 from twin.wording import spoken
 
 _MOST_READ = 50
+_UNBOUNDED = "too few runs"
 _LATE = Advice("The alert came, but too late to count.", "Run this design alone: its report shows where the time goes.")
 
 
@@ -37,7 +39,19 @@ def cell(found: Estimate | None, percent: bool = False) -> Cell:
     if found is None:
         return Cell("-", "")
     value, low, high = (short_text(number, percent) for number in (found.value, found.low, found.high))
-    return Cell(value + "%" * percent, "too few runs" if low == high == "?" else f"{low} to {high}")
+    return Cell(value + "%" * percent, _UNBOUNDED if low == high == "?" else f"{low} to {high}")
+
+
+def tiles_of(figures: Figures) -> list[Tile]:
+    shown = (
+        ("caught", "", figures.catch_rate),
+        ("median time to alert", " s", figures.delay_s),
+        ("false alerts a day", "", figures.false_alerts_per_day),
+        ("needed a day", " Wh", figures.wh_per_day),
+        ("without sun", " days", figures.days_without_sun),
+    )
+    cells = [(label, unit, cell(found, label == "caught")) for label, unit, found in shown if found]
+    return [Tile(value + unit, label, "likely " * (ends != _UNBOUNDED) + ends) for label, unit, (value, ends) in cells]
 
 
 def reasons_of(figures: Figures | None) -> list[Reason]:

@@ -77,8 +77,8 @@ def topics_of(nodes: Iterable[NodeResult], profiles: Mapping[str, Profile]) -> l
     for node in nodes:
         for key, origin in node.origins.items():
             topic, what, unit = _KEYS.get(key) or _work(key)
-            bounds = "{:g} to {:g} {}".format(*node.ranges[key], unit).strip() if key in node.ranges else ""
-            what += f", {node.board}" * (several and (key in node.ranges or key not in _KEYS or key == "cooling"))
+            bounds = f"{ends[0]:g} to {ends[1]:g} {unit}".strip() if (ends := node.ranges.get(key)) else ""
+            what += f", {node.board}" * (several and bool(unit or key == "cooling"))
             topics[topic][Basis(what, origin, bounds, _source(profiles.get(node.name), key))] = None
     return [Topic(name, _CURES[name], sorted(bases)) for name, bases in topics.items() if bases]
 

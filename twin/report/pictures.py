@@ -18,7 +18,7 @@ from twin.report.run import SavedRun
 from twin.runtime.station import Progress
 from twin.wording import counted, spoken
 
-MOST_OF_AN_OUTCOME = 8
+MOST_OF_AN_OUTCOME, MOST_ALIKE = 8, 3
 _SMALL_SHARE = 0.2  # of the picture's height: a smaller subject is shown enlarged as well
 _NO_FRAMES = ("asleep", "still_waking", "no_power", "overheated")
 _ORDER = ("missed", "false", "waiting", "caught", "alert")
@@ -75,8 +75,8 @@ def _varied(found: Sequence[tuple[Item, _Still]]) -> list[tuple[Item, _Still]]:
     for outcome in _ORDER:
         seen, ranked = Counter[tuple[str, str]](), []
         for item, still in (each for each in found if each[0].outcome == outcome):
-            sort = item.kind, item.result * (outcome == "missed")
-            ranked.append((seen[sort], item.number, item, still))
+            sort = item.name, item.result * (outcome == "missed")
+            ranked += [(seen[sort], item.number, item, still)] * (seen[sort] < MOST_ALIKE)
             seen[sort] += 1
         chosen += [each[2:] for each in sorted(ranked, key=lambda each: each[:2])[:MOST_OF_AN_OUTCOME]]
     return chosen
@@ -121,7 +121,7 @@ def _zone_lines(run: SavedRun, still: Still) -> Iterator[str]:
     sightlines = None if surveyed else KnownMount(node.at).sightlines(still.view)
     for zone in run.scenario.zones:
         if not zone.ignore and (points := zone_pixels(zone, sightlines)) is not None:
-            near = (np.abs(points / size - 0.5) < 1).all(axis=1).tolist()
+            near = (np.abs(points / size - 0.5).max(axis=1) < 1).tolist()
             for is_near, steps in groupby(zip(near, points.tolist(), strict=True), lambda step: step[0]):
                 if is_near:
                     yield " ".join(f"{x:.1f},{y:.1f}" for _, (x, y) in list(steps)[:2000])

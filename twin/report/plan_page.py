@@ -5,7 +5,7 @@ from pathlib import Path
 from twin.planning import wording
 from twin.planning.results import Candidate, Plan, read_plan
 from twin.planning.wording import design_text, price_text
-from twin.report.designs import cell, estimates_of, reasons_of
+from twin.report.designs import cell, estimates_of, reasons_of, tiles_of
 from twin.report.figures import AMBER, Plot, panel, svg_of
 from twin.report.templating import render
 from twin.report.verdict import Tile, Verdict
@@ -31,7 +31,7 @@ def plan_page(folder: Path, file: Path) -> str:
         "rows": [(number, numbered[number]) for number in sorted(nearest_first[:MOST_ROWS])],
         "confirmed": [(numbers.get(design_text(each)), each) for each in plan.confirmed],
         "plots": _prices(plan, numbered),
-        "reasons": reasons_of(chosen and chosen.figures),
+        "reasons": reasons_of(chosen.figures if chosen else None),
         "topics": estimates_of(folder, [chosen.runs] if chosen else []),
     }
     return render("plan", shown, cell=cell, as_text=as_text, words=wording)
@@ -40,24 +40,13 @@ def plan_page(folder: Path, file: Path) -> str:
 def _verdict(plan: Plan) -> Verdict:
     if not (winner := plan.winner):
         binding = " and ".join(map(spoken, plan.binding)).replace("caught", "the catch rate")
-        return Verdict(
-            "bad", f"No design was found{f': the obstacle is {binding}' * bool(binding)}.", [plan.verdict], []
-        )
-    tiles = [Tile(price_text(winner.price), "price")]
-    if figures := winner.figures:
-        costs = {"false alerts a day": figures.false_alerts_per_day, "days without sun": figures.days_without_sun}
-        found = {"caught": figures.catch_rate, "s to alert": figures.delay_s} | costs
-        cells = {label: cell(each, label == "caught") for label, each in found.items() if each}
-        tiles += [Tile(each.value, label, each.ends) for label, each in cells.items()]
-    proven = all(check.shown for check in winner.checks)
-    said = f"It was confirmed on {counted(len(plan.confirm_seeds), 'fresh seed')}, with the real networks"
-    said += "." if proven else ", though too few to prove every requirement."
-    return Verdict(
-        "good" if proven else "mixed",
-        plan.verdict.replace(f": {design_text(winner)}", ""),
-        [f"The design: {design_text(winner)}.", said],
-        tiles,
-    )
+        headline = f"No design was found: the obstacle is {binding}." if binding else "No design was found."
+        return Verdict("bad", headline, [plan.verdict], [])
+    proven, picks = all(check.shown for check in winner.checks), design_text(winner)
+    confirmed = f"It was confirmed on {counted(len(plan.confirm_seeds), 'fresh seed')}, in the full simulation"
+    said = [f"The design: {picks}.", confirmed + ("." if proven else ". That does not yet prove every requirement.")]
+    tiles = [Tile(price_text(winner.price), "price"), *(tiles_of(winner.figures) if winner.figures else ())]
+    return Verdict("good" if proven else "mixed", plan.verdict.replace(f": {picks}", ""), said, tiles)
 
 
 def _prices(plan: Plan, numbered: dict[int, Candidate]) -> list[Plot]:

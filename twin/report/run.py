@@ -106,7 +106,7 @@ class SavedRun:
 
     @property
     def start(self) -> datetime | None:
-        return self.scenario and self.scenario.start_moment
+        return self.scenario.start_moment if self.scenario else None
 
     @property
     def settings(self) -> dict[str, Node]:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
@@ -53,7 +54,7 @@ def site_map(run: SavedRun, items: Sequence[Item]) -> SiteMap | None:
     }
     if scenario is None and not points:
         return None
-    west, south, east, north = bounds = bounds_around(points + (landmarks(scenario) if scenario else []), 0.7)
+    west, south, east, north = bounds = bounds_around(points + (landmarks(scenario) if scenario else []), 0.9)
     axes, keys = panel(min(max(3.9 * (north - south) / (east - west), 2.5), 4.2) + 0.65), set[str]()
     axes.grid(False)
     axes.spines[:].set_visible(True)
@@ -85,7 +86,7 @@ def _draw_views(axes: "Axes", nodes: Sequence[Node], looks: dict[str, list[Look]
     for node in nodes:
         shares, total = np.zeros_like(best), sum(look.frames for look in looks[node.name])
         for pose, frames in looks[node.name]:
-            outline = footprint(node, View(node.camera.width, node.camera.height, node.camera.fov_deg, pose))
+            outline = _footprint(node, View(node.camera.width, node.camera.height, node.camera.fov_deg, pose))
             corners = (((outline - (west, south)) * scale).clip(-1e5, 1e5) * 16).round().astype(np.int32)
             shares += cv2.fillPoly(np.zeros_like(best), [corners], frames / max(total, 1), shift=4)
         best = np.maximum(best, shares)
@@ -96,10 +97,10 @@ def _draw_views(axes: "Axes", nodes: Sequence[Node], looks: dict[str, list[Look]
     return {key for key, seen in (("sometimes", (best > 0) & (best < 0.5)), ("mostly", best >= 0.5)) if seen.any()}
 
 
-def footprint(node: Node, view: View) -> Floats:
+def _footprint(node: Node, view: View) -> Floats:
     """Where someone's waist is in the picture, out to the range at which they are large enough to find."""
     corners = [(0, view.height), (view.width, view.height), (view.width, 0), (0, 0), (0, view.height)]
-    rays = view.rays(np.concatenate([np.linspace(*corners[n : n + 2], _RAYS) for n in range(4)]))
+    rays = view.rays(np.concatenate([np.linspace(start, end, _RAYS) for start, end in pairwise(corners)]))
     flat, drop_m = np.hypot(*rays.T[:2]).clip(1e-9), max(node.at[2] - STATURE_M / 2, 0.1)
     reach_m = STATURE_M * view.focal_px / needed_px(view)
     ranges_m = drop_m / np.maximum(-rays[:, 2] / flat, drop_m / reach_m)

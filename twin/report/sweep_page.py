@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from twin.report.designs import cell, estimates_of, path_of, reasons_of
+from twin.report.designs import cell, estimates_of, path_of, reasons_of, tiles_of
 from twin.report.figures import Plot, panel, svg_of
 from twin.report.templating import render
-from twin.report.verdict import Tile, Verdict, listed
+from twin.report.verdict import Verdict, listed
 from twin.sweeps.figures import Figures, Run, Tally
 from twin.sweeps.plots import COSTS, catch_title, caught, draw_trade_off, judged
 from twin.sweeps.results import Design, Sweep, read_sweep
@@ -28,14 +28,14 @@ def sweep_page(folder: Path, file: Path, *, finished: bool) -> str:
     figures, labels = judged(sweep), [", ".join(label) or "as it is" for label in sweep.labels()]
     ranked = sorted(figures, key=lambda number: _merit(figures[number]))
     unjudged = [number for number in range(1, len(labels) + 1) if number not in figures]
-    shown = sorted([*ranked, *unjudged][:MOST_ROWS])
+    numbers = sorted([*ranked, *unjudged][:MOST_ROWS])
     errors = Counter(run.error for design in sweep.designs for run in design.failed)
     shown = {
         "name": sweep.scenario,
         "sweep": sweep,
         "verdict": _verdict(sweep, ranked, labels, finished),
         "best": ranked[0] if ranked else None,
-        "rows": [(number, sweep.designs[number - 1], labels[number - 1]) for number in shown],
+        "rows": [(number, sweep.designs[number - 1], labels[number - 1]) for number in numbers],
         "plots": list(_trade_offs(sweep)),
         "reasons": reasons_of(figures[ranked[0]] if ranked else None),
         "errors": errors.most_common(_MOST_ERRORS),
@@ -68,25 +68,21 @@ def _verdict(sweep: Sweep, ranked: list[int], labels: list[str], finished: bool)
     if not ranked:
         return Verdict("bad", "No run has ended well, so there is nothing to compare.", said, [])
     best, name = figures[ranked[0]], f"Design {ranked[0]} ({labels[ranked[0] - 1]})"
-    costs = {"false alerts a day": best.false_alerts_per_day, "Wh a day": best.wh_per_day, "s to alert": best.delay_s}
-    tiles = [Tile(cell(found).value, label, cell(found).ends) for label, found in costs.items() if found]
+    tiles = tiles_of(best)
     if best.catch_rate is None:
         said.append(f"The figures here are of design {ranked[0]}, which has the fewest false alerts.")
         return Verdict("plain", "There was nothing to catch, so these runs compare only costs.", said, tiles)
     share, within = cell(best.catch_rate, True), f" within {sweep.within_s:g} s" if sweep.within_s else ""
     tied = [number for number in ranked if math.isclose(caught(figures[number]).value, caught(best).value)]
-    headline = f"{name} caught the most: {share.value} of incidents{within}."
-    if len(ranked) == 1 or len(tied) > 1:
-        who = f"{len(tied):,} of the {len(ranked):,} designs each" if len(tied) < len(ranked) else "Every design"
-        headline = f"{'The design' if len(sweep.designs) == 1 else who if len(tied) > 1 else name} caught "
-        headline += f"{share.value} of incidents{within}."
+    who = f"{name} caught the most:" if len(ranked) > 1 else f"{name} caught"
     if len(tied) > 1:
+        who = f"The best {len(tied):,} designs each caught" if len(tied) < len(ranked) else "Every design caught"
         said.append(f"{name} is first among them, by fewest false alerts and then by least energy.")
+    headline = f"{who} {share.value} of incidents{within}."
     said.append(f"It caught {best.caught:,} of {best.events:,}, so its true rate is likely to be {share.ends}%.")
     said += _chance(sweep) if finished and len(ranked) > len(tied) else []
-    tone = "bad" if 2 * best.caught < best.events else "good" if best.caught == best.events else "mixed"
-    tiles.insert(0, Tile(share.value, "caught", share.ends))
-    return Verdict("mixed" if tone == "good" and done < wanted else tone, headline, said, tiles)
+    flawless = best.caught == best.events and done == wanted
+    return Verdict("bad" if 2 * best.caught < best.events else "good" if flawless else "mixed", headline, said, tiles)
 
 
 def _chance(sweep: Sweep) -> list[str]:

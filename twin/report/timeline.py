@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from actors.schedule import later
-from twin.report.items import Item
+from twin.report.items import OUTCOMES, Item
 from twin.report.run import SavedRun
 from twin.scoring.result import NodeResult
 from twin.wording import LONG_RUN_S, clock_time, spoken
@@ -15,6 +15,7 @@ from twin.world.calendar import Calendar
 _STEPS_S = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
 _STEPS_DAYS = (1, 2, 5, 10, 30, 60, 180)
 _MOST_TICKS, _MOST_LANES, _SUN_SAMPLES = 5, 12, 500
+_CROWDED = 20
 _ON_TOP = ("missed", "waiting", "false")
 
 
@@ -92,10 +93,12 @@ def lanes(run: SavedRun, items: list[Item]) -> list[Lane]:
 
 
 def _incident_lanes(run: SavedRun, items: list[Item]) -> Iterator[Lane]:
+    """A crowded kind has a lane for each outcome, or its misses would cover its catches."""
     common, by_lane = dict(Counter(item.kind for item in items).most_common(_MOST_LANES)), defaultdict(list)
     for item in items:
-        by_lane[item.kind if item.kind in common else "other kinds"].append(item)
-    for name, of in by_lane.items():
+        outcome = f", {OUTCOMES[item.outcome].lower()}" * (common.get(item.kind, 0) > _CROWDED)
+        by_lane[item.kind + outcome if item.kind in common else "other kinds"].append(item)
+    for name, of in sorted(by_lane.items()):
         of.sort(key=lambda item: item.outcome in _ON_TOP)
         spells = {spell(run, "lasting", item.time_s, item.end_s) for item in of[:_SUN_SAMPLES]}
         marks = (Mark(i.outcome, place(run, i.time_s), f"{i.number}. {run.when(i.time_s)} {i.result}") for i in of)

@@ -100,7 +100,7 @@ class Album:
     def raised(self, node: str, serial: int, alert: Alert, index: int | None) -> None:
         if seen := self._latest.get(node):
             pick = _Pick((math.inf, -alert.time_s), seen, seen.post.true_view(seen.frame), alert)
-            if index is None and self._quota.admits("false", alert.kind):
+            if index is None and self._quota.admits("false", alert.kind, alert.zone):
                 self._false[node, serial] = _still(pick.with_smear(), [])
             elif index is not None and alert.kind == self._truths[index].kind:
                 self._consider(index, pick)
@@ -134,7 +134,7 @@ class Album:
 
     def _admitted(self, index: int, pick: _Pick, outcome: str, quota: _Quota) -> Still | None:
         truth, stage = self._truths[index], None if pick.alert else pick.rank[1]
-        if not quota.admits(outcome, truth.kind, stage):
+        if not quota.admits(outcome, truth.kind, truth.zone, stage):
             return None
         viewpoint, when = pick.seen.post.viewpoint, (pick.view, pick.seen.frame.taken_s)
         boxes = [each.box for each in viewpoint.truth(*when) if each.figure in truth.figures]

@@ -2,9 +2,8 @@
 
 from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
-from twin.scoring.evidence import EARLY_S
 from twin.scoring.referee import Referee
-from twin.scoring.truth import truths
+from twin.scoring.truth import EARLY_S, truths
 from twin.world import World
 
 NOTICE_S = 1.1 * EARLY_S  # the referee has already numbered the events that begin sooner
