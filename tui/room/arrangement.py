@@ -5,13 +5,16 @@ from textual.geometry import Region, Size
 from tui.room.desk import Page
 
 _GAP = 2
+_LEAST = Size(40, 12)
 _ROOMY = Size(150, 40)  # from which the overview has every panel in full
 
 
 def arranged(page: Page, size: Size, aspect: float) -> dict[str, Region]:
     """`aspect` is the picture's width over its height."""
+    if size.width < _LEAST.width or size.height < _LEAST.height:
+        return {"status": Region(0, 0, size.width, 1)}
     status, rest = size.region.split_horizontal(1)
-    body, keys = rest.split_horizontal(max(rest.height - 1, 0))
+    body, keys = rest.split_horizontal(rest.height - 1)
     places = {"status": status, "keys": keys}
     if page == "overview":
         places |= _overview(body, size, aspect)
@@ -27,7 +30,7 @@ def arranged(page: Page, size: Size, aspect: float) -> dict[str, Region]:
         places["evidence"], places["map"] = right.split_horizontal(min(12, body.height // 2))
     else:
         places["timeline"], places["evidence"] = body.split_horizontal(max(body.height - 10, body.height // 2))
-    return {name: place for name, place in places.items() if place.width > 0 and place.height > 0}
+    return places
 
 
 def _overview(body: Region, size: Size, aspect: float) -> dict[str, Region]:
@@ -43,7 +46,9 @@ def _overview(body: Region, size: Size, aspect: float) -> dict[str, Region]:
         gauges, places["mailboxes"] = _beside(right, right.width * 5 // 9)
         places["board"], places["radio"] = gauges.split_horizontal(gauges.height - 4)
     else:
-        places["timeline"], right = _beside(bottom, min(places["camera"].width, body.width - 32 - _GAP))
+        places["timeline"], right = _beside(
+            bottom, max(min(places["camera"].width, body.width - 32 - _GAP), body.width // 2)
+        )
         places["summary"], evidence = right.split_horizontal(min(6, right.height))
         places |= {"evidence": evidence} if evidence.height >= 4 else {}
     return places

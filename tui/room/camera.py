@@ -50,15 +50,14 @@ class Camera(Panel):
     def depends_on(self, desk: Desk) -> object:
         now = desk.overview
         frame = now.seen.frame if now.seen and now.picture is not None else now.time_s
-        return now.node, frame, now.windows, now.alerts, now.aim, now.glimpses[now.node].state, desk.pictures[0]
+        return now.node, frame, now.windows, now.alerts, now.glimpses[now.node].state, desk.pictures[0]
 
     def draw(self, cells: Cells, desk: Desk) -> None:
         now, mode = desk.overview, desk.pictures[0]
         glimpse, pictured = now.glimpses[now.node], now.picture is not None and mode != "lines"
         view = now.seen.frame.view if now.seen and (pictured or glimpse.tracked) else glimpse.view
-        pose = (now.aim or view).pose
-        aim = f"pan {pose.pan_deg:z.0f}° tilt {pose.tilt_deg:z.0f}° zoom {pose.zoom:.1f}"
-        heading(cells, "Camera", *[("by hand → ", BRIGHT_CYAN.marked(BOLD))] * bool(now.aim), aim)
+        pose = view.pose
+        heading(cells, "Camera", f"pan {pose.pan_deg:z.0f}° tilt {pose.tilt_deg:z.0f}° zoom {pose.zoom:.1f}")
         cells = cells.part(*picture_place(Size(cells.width, cells.height), view))
         if not cells.glyphs.size or (pictured and mode == "graphics"):
             return

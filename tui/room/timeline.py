@@ -73,12 +73,12 @@ class Timeline(Panel):
 def _draw_entry(cells: Cells, entry: Entry, desk: Desk, time_width: int, chosen: bool) -> None:
     sign, ink = SIGNS[entry.status]
     to_come = entry.time_s > desk.overview.time_s
-    title = f"{entry.title} " + f"· {entry.node} " * bool(
-        entry.node and len(desk.setting.masts) > 1 and cells.width > 60
-    )
+    title = entry.title + f" · {entry.node}" * bool(entry.node and len(desk.setting.masts) > 1 and cells.width > 60)
     x = cells.write(0, 0, (f"{desk.when(entry.time_s):>{time_width}} ", FAINT), (f"{sign} ", ink))
-    start = max(cells.width - width_of([entry.outcome]), x + min(width_of([title]), (cells.width - x) // 2))
-    cells.part(0, 0, start).write(x, 0, (title, FAINT if to_come else PLAIN.marked(BOLD * chosen)))
+    start = max(cells.width - width_of([entry.outcome]), x + 1 + min(width_of([title]), (cells.width - x) // 2))
+    cells.part(0, 0, max(start - bool(entry.outcome), 1)).write(
+        x, 0, (title, FAINT if to_come else PLAIN.marked(BOLD * chosen))
+    )
     cells.write(start, 0, (entry.outcome, ink))
     if chosen and desk.pinned:
         cells.looks[..., 0], cells.looks[..., 2] = -1, REVERSE

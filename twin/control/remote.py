@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection
 from typing import Any
 
+from twin.control.brake import Brake
 from twin.control.overview import Setting
-from twin.control.player import Asked, Shown
+from twin.control.player import Asked, Refused, Shown
 from twin.control.session import Outcome, Session
 
 _BULKY = ("picture", "panorama", "timeline", "seen")
@@ -107,15 +108,18 @@ class Remote:
         self._worker.wait()
 
     def _listen(self, tell: Callable[[object], None]) -> None:
-        thrift, news = Thrift(), None
+        thrift, news, brake = Thrift(), None, None
         while not isinstance(news, Outcome | Failed):
             try:
                 news = thrift.unpacked(self._connection.recv())
             except (EOFError, OSError):
+                if brake:
+                    brake.apply()
                 killed = Failed("The process that held the run was killed. It may have run out of memory.")
                 news = Outcome() if self.closed and not self._opened else killed
+            brake = news if isinstance(news, Brake) else brake
             self._opened |= isinstance(news, Setting)
             self.outcome = news if isinstance(news, Outcome) else self.outcome
             self.failure = news if isinstance(news, Failed) else None
-            if not self.closed:
+            if not self.closed and isinstance(news, Setting | Shown | Refused | Failed):
                 tell(news)

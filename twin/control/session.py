@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from actors.errors import InputError
 from actors.geometry import Pose, View
+from twin.control.brake import Brake
 from twin.control.logbook import Logbook
 from twin.control.overview import Overview, Setting
 from twin.control.requests import Request
@@ -29,6 +30,7 @@ class Session(ABC):
     """Looking changes nothing. Use it in a `with`, or `close` it: that stops every device, and saves the run so far."""
 
     setting: Setting
+    brake: Brake | None = None
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario, self._nodes = scenario, {node.name: node for node in scenario.nodes}

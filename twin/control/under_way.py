@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 from actors.actor import Message, Move
 from actors.arrays import Image
@@ -14,6 +14,7 @@ from actors.geometry import Pose
 from actors.messages import Tracks
 from actors.objects.windows import Searched
 from twin.control import logbook
+from twin.control.brake import Brake
 from twin.control.chronicle import Chronicle
 from twin.control.overview import Ability, Entry, Gauges, Glimpse, Mail, Overview, Setting
 from twin.control.rates import Rates
@@ -31,7 +32,7 @@ if TYPE_CHECKING:  # with a real camera, no world code is loaded
 Run: TypeAlias = "Simulation | Bench"
 
 _LONGEST_STEP_S = 60.0
-_VERDICT_SHARE = 0.05  # of the host's time, in a hurry
+_SHARE = 0.05  # of the host's time that goes on verdicts, in a hurry
 _BUSY = " busy"  # beside the actors' names
 _CANNOT: dict[Ability, str] = {
     "pace": "a run on the wall clock cannot be stepped",
@@ -49,8 +50,11 @@ class UnderWay(Session):
         self._rates: defaultdict[str, Rates] = defaultdict(Rates)
         self._pictures: dict[str, Image | None] = {}
         self._timeline: tuple[Entry, ...] = ()
-        self._verdict_due_s, self._people = 0.0, len(run.scenario.people)
+        self._verdict = *run.verdict(), cast(float | None, 0.0)
+        self._verdict_due_s, self._commanded, self._people = 0.0, False, len(run.scenario.people)
         self._closed: Outcome | None = None
+        if setting.source == "hardware":
+            self.brake = Brake.of(self._nodes[self._named(None)])
         run.observers += [self._note, self._chronicle]
 
     @property
@@ -108,7 +112,7 @@ class UnderWay(Session):
                 self._run.add_fault(fault)
             case _:
                 raise InputError("only a recording can go back or ahead: save this run with --out, and open that")
-        self._verdict_due_s = 0.0
+        self._commanded = True
 
     def overview(self, node: str | None = None, *, hurried: bool = False) -> Overview:
         node, now_s, snapshot, world = self._named(node), self.now_s, self._run.snapshot(), self._run.world
@@ -118,8 +122,7 @@ class UnderWay(Session):
             around.survey(self._run.viewpoints[node].background, now_s)
         elif book.seen and picture is not None:
             around.add(picture, book.seen.frame.view, now_s)
-        if not hurried or self.finished or time.monotonic() >= self._verdict_due_s:
-            self._judge()
+        self._judge(hurried and not self.finished)
         return Overview(
             time_s=now_s,
             finished=self.finished,
@@ -147,11 +150,16 @@ class UnderWay(Session):
             if isinstance(message, Tracks | Searched) and not self.setting.fast:
                 self._pictures[station] = self._stations[station].image
 
-    def _judge(self) -> None:
-        started_s = time.thread_time()
-        timeline = self._chronicle.timeline(*self._run.verdict(), None if self.finished else self.now_s)
+    def _judge(self, hurried: bool) -> None:
+        """In a hurry, a command shows at once, among the verdicts that were there."""
+        started_s, due = time.thread_time(), time.monotonic() >= self._verdict_due_s and not self._commanded
+        if due or not hurried:
+            self._verdict = *self._run.verdict(), None if self.finished else self.now_s
+        elif not self._commanded:
+            return
+        timeline, self._commanded = self._chronicle.timeline(*self._verdict), False
         self._timeline = self._timeline if timeline == self._timeline else timeline
-        self._verdict_due_s = time.monotonic() + (time.thread_time() - started_s) / _VERDICT_SHARE
+        self._verdict_due_s = max(self._verdict_due_s, time.monotonic() + (time.thread_time() - started_s) / _SHARE)
 
     def _gauges(self, node: str, own: NodeSnapshot) -> Gauges:
         station, gauges = self._stations[node], self._logbooks[node].gauges(self.now_s)

@@ -44,6 +44,7 @@ def serve(connection: Connection, opened: Callable[[Session, Callable[[], None]]
             with opener() as session:
                 if opened:
                     opened(session, lambda: asked.put(None))
+                tell(session.brake)
                 tell(session.setting)
                 Player(session, asked, tell).play()
                 tell(session.close())
