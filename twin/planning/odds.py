@@ -6,7 +6,7 @@ alike as far as they share their seed and their options, and the runs themselves
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ from scipy import linalg, optimize, special
 
 from actors.arrays import Floats
 from twin.planning.race import Picks, Race
+from twin.sweeps.figures import Tally
 
 _MOST_RUNS, _MOST_FITTED = 600, 160  # The latest. The work grows with the cube of these.
 _REFIT_AFTER = 1.5  # times as many runs
@@ -81,28 +82,27 @@ class Odds:
         asked, count = self._race.requirements, len(self._race.seeds)
         tallies = [self._race.entrants[picks].outcomes[seed].tally for picks, seed in runs]
 
-        def measure(name: str, values: list[float | None], limit: float) -> _Measure:
-            known = np.mean([value for value in values if value is not None])
-            return _Measure(name, np.array([known if value is None else value for value in values], float), limit)
+        def measure(name: str, of: Callable[[Tally], float], limit: float) -> _Measure:
+            """A run that failed takes the mean of the others."""
+            values = np.array([of(tally) if tally else np.nan for tally in tallies], float)
+            return _Measure(name, np.where(np.isnan(values), np.nanmean(values), values), limit)
 
         def whole(allowed: float) -> float:
             """For a count, half way to the first that is too many."""
             return (math.floor(allowed * count + 1e-9) + 0.5) / count
 
         if not all(tallies):
-            yield measure("errors", [tally is None for tally in tallies], whole(0))
+            yield _Measure("errors", np.array([tally is None for tally in tallies], float), whole(0))
         if not (by_seed := {seed: tally for (_, seed), tally in zip(runs, tallies, strict=True) if tally}):
             return
         events, days = np.mean([(tally.events, tally.days) for tally in by_seed.values()], axis=0)
         if asked.caught:
-            misses = [tally and tally.events - tally.caught(asked.within) for tally in tallies]
-            yield measure("caught", misses, whole((1 - asked.caught) * events))
+            yield measure("misses", lambda t: t.events - t.caught(asked.within), whole((1 - asked.caught) * events))
         if asked.false_alerts_per_day is not None:
-            yield measure("false", [t and t.false_alerts for t in tallies], whole(asked.false_alerts_per_day * days))
+            yield measure("false", lambda tally: tally.false_alerts, whole(asked.false_alerts_per_day * days))
         if needed := asked.days_without_sun:
             # Choices multiply a drain, so its logarithm is the simpler. On the mains it is as low as is counted.
-            drains = [t and max(math.log(needed / (t.autonomy_days or 1e9)), -_MOST_LOG_DRAIN) for t in tallies]
-            yield measure("days", drains, 0)
+            yield measure("drain", lambda t: max(math.log(needed / (t.autonomy_days or 1e9)), -_MOST_LOG_DRAIN), 0)
 
 
 def _fitted(apart: Floats, values: Floats, usual: Floats) -> Floats:
