@@ -45,6 +45,8 @@ def parse(url: str) -> Address:
             "with any of / ? # @ [ ] in the password as %2F %3F %23 %40 %5B %5D"
         ) from None
     path, user, password = (unquote(part or "") for part in (parts.path, parts.username, parts.password))
+    if not (path + unquote(parts.query)).isprintable():
+        raise InputError("a device's address has a character that cannot be shown: type it again")
     name = public_name(url, "device") if host else path or parts.scheme
     return Address(name, parts.scheme, host, port, path, user, password, parts.query)
 

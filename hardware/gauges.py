@@ -41,7 +41,10 @@ class HostGauges:
     def vitals(self) -> Vitals:
         """Blocks while the firmware is asked."""
         with self._lock:
-            bits, clock_hz = self._throttle_bits(), self._firmware(r"frequency\(\d+\)=(\d+)", "measure_clock", "arm")
+            bits, clock_hz = (
+                self._throttle_bits(),
+                self._firmware(r"frequency\(\d+\)=(\d{1,10})", "measure_clock", "arm"),
+            )
             return Vitals(
                 temperature_c=self._temperature_c(),
                 clock_mhz=int(clock_hz) / 1e6 if clock_hz and int(clock_hz) else None,

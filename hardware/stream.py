@@ -22,10 +22,11 @@ from twin.watching.sources import Picture
 _FIRST_FRAME_S, _NEXT_FRAME_S = 20.0, 5.0
 _PIPE_BYTES = 1 << 20  # the most that Linux allows by default: a node's frame passes in one piece
 _ONE_OF_EACH = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "MALLOC_ARENA_MAX"], "1")
-_CURES = {  # by what FFmpeg, OpenCV or rpicam-vid complains of
+_CURES = {  # by what FFmpeg or rpicam-vid complains of
     rb"401 \(?Unauthorized": "check the user and the password",
     rb"404 \(?Not Found": "it has no stream there, so check the path",
     b"Connection refused": "nothing listens there, so check the port and that streaming is switched on",
+    rb"(?i)certificate": "its certificate is not trusted, so save it as PEM and end the address with #ca=FILE",
     b"Failed to resolve": "its name is not known, so check the host",
     b"no cameras available": "no camera module is found, so check its ribbon cable",
     BEHIND.encode(): "it falls behind, so use a smaller stream, or add #timestamps=false if its clock is wrong",

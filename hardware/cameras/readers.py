@@ -57,9 +57,10 @@ class Lateness:
         return came_s - stamp_s - self._quickest_s if self._caught_up else math.inf
 
 
-def network(url: str, timestamps: bool, threads: int) -> Frames:
+def network(url: str, timestamps: bool, threads: int, ca_file: str | None) -> Frames:
     # Over UDP a busy link loses parts of pictures. Guessing the frame rate would only delay the first.
-    return _decoded(url, None, {"rtsp_transport": "tcp", "fpsprobesize": "0"}, threads, timestamps=timestamps)
+    options = {"rtsp_transport": "tcp", "fpsprobesize": "0", "tls_verify": "1"}
+    return _decoded(url, None, options | ({"ca_file": ca_file} if ca_file else {}), threads, timestamps=timestamps)
 
 
 def usb(device: int | str, width: int, height: int, fps: float) -> Frames:

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import ssl
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 from pydantic import Field
 
 from actors.errors import InputError
-from actors.settings import Settings
+from actors.settings import ExistingFile, Settings
 from hardware.address import options, with_secrets
 from hardware.footage import open_footage
 from twin.scenario.camera import Camera
@@ -29,6 +30,7 @@ class Source(NamedTuple):
 
 class _Network(Settings):
     timestamps: bool = True
+    ca: ExistingFile | None = None
 
 
 class _Picam(Settings):
@@ -63,9 +65,15 @@ def read_source(address: str, node: Camera | None) -> Source:
     url = with_secrets(f"{scheme}://{rest}")
     name = public_name(url)
     # The query is the camera's own, so ours follow a #. Any other # may be part of a password.
-    url, query = ours.groups() if (ours := re.fullmatch(r"(.*)#(timestamps=\w+)", url)) else (url, "")
-    timestamps = options(_Network, query, name).timestamps and scheme.startswith("rtsp")  # MJPEG over HTTP has none
-    return Source(name, "network", {"url": url, "timestamps": timestamps, "threads": _NODE_THREADS if node else 0})
+    url, query = ours.groups() if (ours := re.fullmatch(r"(.*)#((?:timestamps|ca)=[^#@]*)", url)) else (url, "")
+    given = options(_Network, query, name)
+    arguments = {
+        "url": url,
+        "timestamps": given.timestamps and scheme.startswith("rtsp"),  # MJPEG over HTTP has none
+        "threads": _NODE_THREADS if node else 0,
+        "ca_file": str(given.ca) if given.ca else ssl.get_default_verify_paths().cafile,
+    }
+    return Source(name, "network", arguments)
 
 
 def _rpicam_vid(index: str, query: str) -> list[str]:

@@ -15,11 +15,12 @@ from av.sidedata.sidedata import Type
 from actors.arrays import Image
 from actors.errors import InputError
 from hardware.decoding import Decoder
+from hardware.footage.containers import claimed_s, is_torn, lacks_index
 from hardware.footage.recorded import Recorded, Shot
 
 _TEXT = ("tty", "bin", "xbin", "adf", "idf")  # FFmpeg will play a text file, as a scrolling terminal
 _RAW = re.compile(r"h264|hevc|mjpeg|\w+_pipe")  # streams with no container, and so with no times
-_TS_PACKET_BYTES = (188, 192)
+_SLACK_FRAMES = 2.5  # containers round their times and lengths
 _RESTART_S = 1.0  # times that go back by more than this have begun again, as in recordings that were joined
 _PAUSE_S, _PAUSE_FRAMES = 1.0, 10  # a gap longer than both is worth a note
 
@@ -39,12 +40,18 @@ class VideoFile(Recorded):
             self.fps = float(rate or stream.guessed_rate or unstated_fps)
             if first is None or kind in _TEXT:
                 raise self._refusal()
+            try:
+                decoder.to_bgr(first, 16, 16)
+            except av.FFmpegError:
+                raise InputError(f"{path} has colours that cannot be converted: encode it again as BT.709") from None
+            if (lost_s := (first.time or 0) - _start_s(stream)) > _SLACK_FRAMES / self.fps and kind != "avi":
+                self._note(f"{path} begins between two key frames: its first {lost_s:.1f} s cannot be read.")
             if _RAW.fullmatch(kind) and not stream.codec_context.framerate:
                 self._rate_note(f"{path} states no frame rate, so its frames were")
-            self._claimed_s = _claimed_s(stream)
+            self._claimed_s = claimed_s(stream)
             counted = stream.frames if kind != "avi" else 0  # an AVI also counts empty frames
             self.length = counted or round(self._claimed_s * self.fps) or None
-            self._is_torn = kind == "mpegts" and all(path.stat().st_size % size for size in _TS_PACKET_BYTES)
+            self._is_torn = is_torn(path, kind)
             self._size, self._turn = (first.width, first.height), _turn_of(first)
             self._square_size = decoder.square_size(first)
         across, down = self._square_size[0] / first.width, self._square_size[1] / first.height
@@ -75,7 +82,7 @@ class VideoFile(Recorded):
         return np.ascontiguousarray(image if flip is None else cv2.flip(image, flip), np.uint8)
 
     def _judge(self, decoder: Decoder, read_s: float, pause_s: float) -> None:
-        if decoder.end_s < self._claimed_s - 2.5 / self.fps:
+        if decoder.end_s < self._claimed_s - _SLACK_FRAMES / self.fps:
             self._note(f"{self._path} is cut off: {read_s:.1f} s of its {self._claimed_s:.1f} s could be read.")
         elif self._is_torn:
             self._note(f"{self._path} is cut off: {read_s:.1f} s could be read.")
@@ -99,7 +106,7 @@ class VideoFile(Recorded):
             yield Decoder(container, threads)
 
     def _refusal(self) -> InputError:
-        if _lacks_index(self._path):
+        if lacks_index(self._path):
             return InputError(
                 f"{self._path} was cut off before its index (the moov box) was written, and no frame can be found "
                 "without one: rebuild it with untrunc, and record to .mkv or .ts, which survive a power cut"
@@ -110,16 +117,8 @@ class VideoFile(Recorded):
         )
 
 
-def _claimed_s(stream: av.VideoStream) -> float:
-    """How long the file says that its picture lasts. 0 if it does not say."""
-    container = stream.container
-    assert isinstance(container, av.container.InputContainer)
-    ticks = stream.frames if container.format.name == "avi" else stream.duration
-    if ticks and stream.time_base:
-        return float(ticks * stream.time_base)
-    if tag := re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", stream.metadata.get("DURATION", "")):  # Matroska's
-        return int(tag[1]) * 3600 + int(tag[2]) * 60 + float(tag[3])
-    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0.0
+def _start_s(stream: av.VideoStream) -> float:
+    return float((stream.start_time or 0) * (stream.time_base or 0))
 
 
 def _turn_of(frame: av.VideoFrame) -> tuple[bool, int | None]:
@@ -130,19 +129,3 @@ def _turn_of(frame: av.VideoFrame) -> tuple[bool, int | None]:
     transposed = abs(b) > abs(a)
     mirrored = (c < 0, b < 0) if transposed else (a < 0, d < 0)
     return transposed, {(True, False): 1, (False, True): 0, (True, True): -1}.get(mirrored)
-
-
-def _lacks_index(path: Path) -> bool:
-    """Whether it begins as an MP4 or a MOV does, and its boxes run out before a whole `moov`."""
-    with path.open("rb") as file:
-        at, end = 0, path.stat().st_size
-        if file.read(8)[4:] != b"ftyp":
-            return False
-        while at < end:
-            file.seek(at)
-            head = file.read(16)
-            size = int.from_bytes(head[:4])
-            at += (int.from_bytes(head[8:]) if size == 1 else size) or end
-            if head[4:8] == b"moov":
-                return at > end
-    return True

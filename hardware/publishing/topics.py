@@ -66,7 +66,8 @@ class Topics:
             order = GatewayOrder.model_validate({"do": verb, "duration": duration or None})
         except ValidationError:
             return None
-        return Order(order.do, self._commanded[topic], order.duration or 0.0)
+        is_exact = order.do == verb  # a site file may spell it loosely
+        return Order(order.do, self._commanded[topic], order.duration or 0.0) if is_exact else None
 
 
 def _json(fields: Mapping[str, Any]) -> str:

@@ -1,7 +1,12 @@
+import datetime as dt
 import time
 from concurrent.futures import ThreadPoolExecutor
+from ipaddress import ip_address
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 
 @pytest.fixture(scope="session")
@@ -14,6 +19,24 @@ def until():
         return outcome
 
     return wait
+
+
+@pytest.fixture(scope="session")
+def self_signed():
+    """Writes ca.pem and key.pem for 127.0.0.1."""
+    return _self_signed
+
+
+def _self_signed(folder):
+    key, now = ec.generate_private_key(ec.SECP256R1()), dt.datetime.now(dt.UTC)
+    name, day = x509.Name.from_rfc4514_string("CN=test broker"), dt.timedelta(1)
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
+    pem = serialization.Encoding.PEM
+    (folder / "ca.pem").write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
+    (folder / "key.pem").write_bytes(
+        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    )
 
 
 @pytest.fixture

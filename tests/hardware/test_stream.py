@@ -1,3 +1,4 @@
+import ssl
 import threading
 import time
 from contextlib import closing, suppress
@@ -59,10 +60,19 @@ def test_a_slow_reader_gets_fresh_pictures_and_a_frozen_camera_is_reopened(camer
 
 
 def test_a_live_camera_is_watched_on_the_wall_clock_and_its_password_is_written_nowhere(camera, tmp_path):
-    watched = watch(camera.url, tmp_path, duration="3s", fps=5)
-    assert 2 <= watched.frames <= 17
+    watched = watch(camera.url, tmp_path, duration="2s", fps=5)
+    assert 2 <= watched.frames <= 12
     assert len((tmp_path / "scores.csv").read_text().splitlines()) >= watched.frames
     assert not any("hunter2" in path.read_text() for path in tmp_path.iterdir())
+
+
+def test_a_camera_s_own_certificate_is_trusted_only_when_it_is_given(camera, tmp_path, self_signed):
+    self_signed(tmp_path)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "ca.pem", tmp_path / "key.pem")
+    camera.socket, url = tls.wrap_socket(camera.socket, server_side=True), camera.url.replace("http", "https")
+    with closing(stream.Stream(url)) as wary, closing(stream.Stream(f"{url}#ca={tmp_path}/ca.pem")) as trusting:
+        assert (wary.read(), wary.cure.endswith("#ca=FILE")) == (None, True)
+        assert trusting.read().image.mean() == pytest.approx(50, abs=2)
 
 
 def test_a_camera_that_never_answers_is_reported_and_earlier_results_stay(camera, tmp_path):

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 from datetime import timedelta
 from typing import Any
 
@@ -21,6 +22,7 @@ with needing("onvif"):
     logging.root.removeHandler(_placeholder)
     logging.getLogger("onvif").addHandler(_placeholder)
 
+_LONGEST_CODE = 60
 _MOVE_TIMEOUT = timedelta(seconds=3)  # so that the head stops by itself if this program is killed
 
 
@@ -116,4 +118,4 @@ def refuses_login(error: Exception) -> bool:
 def refusal(error: Exception) -> str:
     """The camera's code for a request that it understood and would not carry out. Its prose could echo anything."""
     codes = getattr(error, "subcodes", None) if isinstance(error, Fault) and not refuses_login(error) else None
-    return str(codes[-1].localname) if codes else ""
+    return re.sub(r"(?a)\W", "", codes[-1].localname)[:_LONGEST_CODE] if codes else ""

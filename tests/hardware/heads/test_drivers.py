@@ -74,6 +74,7 @@ def test_sony_s_dialect_resets_its_count_repeats_a_lost_packet_unchanged_and_red
 
 
 def test_a_visca_head_that_ignores_every_question_is_lost_only_when_it_ignores_a_command(rig, monkeypatch):
+    monkeypatch.setattr("hardware.heads.driver._FIRST_REPORT_S", 0.1)
     with rig("visca+udp?timeout=1", connect=False) as r:
         obey, questions = r.emulator._obey, []
         monkeypatch.setattr(

@@ -9,12 +9,8 @@ import threading
 import time
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
@@ -95,18 +91,6 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def self_signed(folder):
-    key, now = ec.generate_private_key(ec.SECP256R1()), dt.datetime.now(dt.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=test broker"), dt.timedelta(1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), False)
-    pem = serialization.Encoding.PEM
-    (folder / "ca.pem").write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem))
-    (folder / "key.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-
-
 class Mosquitto:
     """It keeps sessions over a restart. `guest` may write only the availability."""
 
@@ -116,7 +100,6 @@ class Mosquitto:
         self._stack, self.folder, self._program = stack, folder, program
         self.port, self.tls_port = free_port(), free_port()
         self.url = f"mqtt://owner:{self.quoted_password}@127.0.0.1:{self.port}"
-        self_signed(folder)
         (folder / "users").write_text(f"owner:{self.password}\nguest:guest\n")
         subprocess.run(["mosquitto_passwd", "-U", folder / "users"], check=True, capture_output=True)
         (folder / "acl").write_text("user owner\ntopic readwrite #\nuser guest\ntopic write ptz-twin/gateway\n")
@@ -157,9 +140,10 @@ class Mosquitto:
 
 
 @pytest.fixture
-def broker(stack, tmp_path):
+def broker(stack, tmp_path, self_signed):
     if not (program := shutil.which("mosquitto") or shutil.which("/usr/sbin/mosquitto")):
         pytest.skip("needs the mosquitto broker")
+    self_signed(tmp_path)
     return Mosquitto(stack, tmp_path, program)
 
 
