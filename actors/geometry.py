@@ -111,6 +111,10 @@ class View:
             ]
         )
 
+    @cached_property
+    def _centre(self) -> Floats:
+        return np.array([self.width / 2, self.height / 2])
+
     def half_angles_deg(self, zoom: float = 1.0) -> tuple[float, float]:
         """From the middle of the picture to its side and to its top, after zooming in by so much more."""
         focal_px = self.focal_px * zoom
@@ -122,7 +126,7 @@ class View:
 
     def rays(self, pixels: ArrayLike) -> Floats:
         """The direction that each (x, y) looks in, scaled to advance one metre along the optical axis."""
-        off_axis = (np.asarray(pixels, float) - (self.width / 2, self.height / 2)) / self.focal_px
+        off_axis = (np.asarray(pixels, float) - self._centre) / self.focal_px
         rays: Floats = off_axis @ self.axes[:2] + self.axes[2]
         return rays
 
@@ -134,4 +138,4 @@ class View:
         local = np.asarray(offsets, float) @ self.axes.T
         depth = local[..., 2]
         scale = self.focal_px / np.maximum(depth, 1e-9)
-        return local[..., :2] * scale[..., None] + (self.width / 2, self.height / 2), depth
+        return local[..., :2] * scale[..., None] + self._centre, depth

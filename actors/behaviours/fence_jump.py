@@ -150,18 +150,18 @@ def _is_climb(hop: _Hop, samples: Sequence[_Sample], trail: Trail, scene: Scene)
     high = next(s for s in reversed(hop.aloft) if _lift_m(foot, s.sight) > 0.8 * hop.lift_m)
     low = next(s for s in samples if s.time_s > high.time_s and _lift_m(foot, s.sight) < 0.3 * hop.lift_m)
     drop_m_s = (_lift_m(foot, high.sight) - _lift_m(foot, low.sight)) / (low.time_s - high.time_s)
-    if drop_m_s > _FREE_FALL_M_S or not _is_possible(hop, samples):
-        return False
     return_m_s = (feet_range_m(high.sight) - feet_range_m(low.sight)) / (low.time_s - high.time_s)
+    if return_m_s < _CLIMB_DOWN_M_S or drop_m_s > _FREE_FALL_M_S or not _is_possible(hop, samples):
+        return False
     growth = median(apparent_stature_m(s.sight) for s in hop.aloft) / _usual_stature_m(trail, hop.aloft[0].time_s) - 1
     # 1 for someone who stays upright on the fence, and 0 for someone who really walked that far.
     upright = growth / max(feet_range_m(hop.top.sight) / feet_range_m(foot) - 1, 1e-3)
-    if len(hop.aloft) < 2 or _in_a_crowd(trail, scene, hop.aloft[0].time_s, low.time_s):
-        return 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and return_m_s >= _WALK_M_S
-    climbs_down = 0.45 <= upright <= 1.6 and growth >= 0.1 and return_m_s >= _CLIMB_DOWN_M_S
+    plain = 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and return_m_s >= _WALK_M_S
+    climbs_down = 0.45 <= upright <= 1.6 and growth >= 0.1
     least_growth = -0.1 if hop.lift_m >= 1.2 * _PLAIN_LIFT_M else 0.05  # a deep crouch hides all the growth
     crouches_and_drops = growth > least_growth and upright <= 1.6 and return_m_s >= _DROP_M_S
-    return climbs_down or crouches_and_drops
+    likely = len(hop.aloft) >= 2 and (climbs_down or crouches_and_drops)
+    return plain or (likely and not _in_a_crowd(trail, scene, hop.aloft[0].time_s, low.time_s))
 
 
 def _is_possible(hop: _Hop, samples: Sequence[_Sample]) -> bool:
