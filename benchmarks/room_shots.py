@@ -20,14 +20,10 @@ from rich.console import Console
 from rich.terminal_theme import TerminalTheme
 
 _CELL = (8, 16)
-_THEME = TerminalTheme(
-    (22, 24, 30),
-    (214, 218, 226),
-    [(22, 24, 30), (235, 100, 105), (130, 200, 120), (230, 195, 105), (100, 155, 235), (200, 130, 225), (90, 190, 205)]
-    + [(214, 218, 226)],
-    [(110, 115, 125), (255, 85, 85), (90, 250, 110), (255, 235, 90), (130, 180, 255), (240, 150, 255), (110, 240, 255)]
-    + [(255, 255, 255)],
-)
+_USUAL = ("16181e", "eb6469", "82c878", "e6c369", "649beb", "c882e1", "5abecd", "d6dae2")
+_BRIGHT = ("6e737d", "ff5555", "5afa6e", "ffeb5a", "82b4ff", "f096ff", "6ef0ff", "ffffff")
+_COLOURS = [tuple(bytes.fromhex(code)) for code in (*_USUAL, *_BRIGHT)]
+_THEME = TerminalTheme(_COLOURS[0], _COLOURS[7], _COLOURS[:8], _COLOURS[8:])
 _QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
 _DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))
 

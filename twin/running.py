@@ -13,7 +13,7 @@ from twin.output.wishes import is_recorded
 from twin.recording.header import FILE
 from twin.recording.recorder import LIMIT_MB
 from twin.runtime.station import Progress
-from twin.scenario.loading import changed, load
+from twin.scenario.asked import asked_for
 from twin.scenario.scenario import Scenario
 from twin.scoring.result import Result
 from twin.simulation import Simulation
@@ -37,8 +37,7 @@ def run(
     It is recorded there too, unless `record` is false or the run is fast. Real devices that it names are simulated:
     `run_live` is what opens them.
     """
-    scenario = scenario if isinstance(scenario, Scenario) else load(scenario)
-    scenario = changed(scenario, {k: v for k, v in (("seed", seed), ("duration", duration)) if v is not None})
+    scenario = asked_for(scenario, seed, duration)
     with saved_simulation(
         scenario, out, video=video, record=record, pictures=pictures, record_mb=record_mb, overwrite=overwrite
     ) as (simulation, result):

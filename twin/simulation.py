@@ -16,6 +16,7 @@ from twin.field.fitting import node_named, simulated
 from twin.power.sky import Sky
 from twin.recording.commands import CommandLog, FaultAdded, PersonAdded, Steered
 from twin.recording.recorder import LIMIT_MB, Recorder
+from twin.rig import leftovers
 from twin.rig.accounts import Accounts
 from twin.rig.faults import Faults
 from twin.rig.gateway import GatewayRig
@@ -61,7 +62,9 @@ class Simulation:
         # Software first: a wrong model or plug-in is refused before the slow bake.
         keys = [twin_key(scenario, node) for node in scenario.nodes]
         software = [node_software(scenario, node, key) for node, key in zip(scenario.nodes, keys, strict=True)]
+        leftovers.make_room()
         self.viewpoints = {node.name: self.world.viewpoint(node.at, node.camera.infrared_m) for node in scenario.nodes}
+        leftovers.rendered.update(() if scenario.fast else self.viewpoints.values())
         self._monitor = Monitor()
         self.observers: list[Observer] = [self._monitor]
         self.commands = CommandLog()
@@ -142,7 +145,8 @@ class Simulation:
         return recorder
 
     def snapshot(self) -> Snapshot:
-        return self._monitor.snapshot(self.now_s, self.rigs, self._faults.active, self._referee.frames)
+        nodes = {name: rig.snapshot(self._referee.frames[name], self._monitor) for name, rig in self.rigs.items()}
+        return Snapshot(self.now_s, nodes, tuple(self._faults.active))
 
     def verdict(self) -> tuple[list[Event], list[ReceivedAlert]]:
         """As if the run ended now."""

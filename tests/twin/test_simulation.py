@@ -25,26 +25,29 @@ def test_the_courtyard_s_six_behaviours_all_reach_the_gateway_and_nothing_else_d
 
 
 def test_a_scenario_of_one_line_runs_until_its_people_have_left():
-    result = run(Scenario(nodes=[Node(at=(0, 0, 5))], people=[Person(does="loitering", at=(2, 12))]), seed=1)
-    [event] = result.events
+    scenario = Scenario(nodes=[Node(at=(0, 0, 5))], people=[Person(does="loitering", at=(2, 12))], seed=1)
+    simulation = Simulation(scenario)
+    simulation.advance(33)
+    [event] = simulation.result().events
     assert 20 <= event.latency_s < 28
-    assert 70 < result.simulated_s < 90
+    assert 70 < simulation.duration_s == run(scenario.model_copy(update={"fast": True})).simulated_s < 90
 
 
 def test_one_seed_gives_one_digest_however_slow_the_host(monkeypatch):
-    first, other_seed, honest = run(short(), seed=1), run(short(), seed=2), DetectJob.run
+    brief = short(duration=3)
+    first, other_seed, honest = run(brief, seed=1), run(brief, seed=2), DetectJob.run
     monkeypatch.setattr(DetectJob, "run", lambda *arguments: time.sleep(0.03) or honest(*arguments))
-    assert run(short(), seed=1).digest == first.digest != other_seed.digest
+    assert run(brief, seed=1).digest == first.digest != other_seed.digest
 
 
 def test_a_slower_board_analyses_fewer_frames_unless_the_run_is_stepped():
     walker = [Person(path=[(-5, 12), (6, 12)])]
     frames = {
-        board: run(short(walker, board=board, patrol={"kind": "sweep"})).frames for board in ("pi3", "pi4", "pi5")
+        board: run(short(walker, 4, board=board, patrol={"kind": "sweep"})).frames for board in ("pi3", "pi4", "pi5")
     }
-    assert frames["pi3"] < 0.6 * frames["pi4"] < frames["pi4"] <= frames["pi5"] == pytest.approx(64, abs=2)
-    stepped = short(walker, board="pi3", patrol={"kind": "sweep"}).model_copy(update={"pacing": "stepped"})
-    assert run(stepped).frames == pytest.approx(64, abs=2)
+    assert frames["pi3"] < 0.6 * frames["pi4"] < frames["pi4"] <= frames["pi5"] == pytest.approx(32, abs=2)
+    stepped = short(walker, 4, board="pi3", patrol={"kind": "sweep"}).model_copy(update={"pacing": "stepped"})
+    assert run(stepped).frames == pytest.approx(32, abs=2)
 
 
 def test_a_gateway_out_of_range_hears_nothing():

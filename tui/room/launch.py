@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Callable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from actors.errors import InputError
@@ -14,9 +13,9 @@ from tui.room.app import Room, Wishes
 from tui.text import console, status
 from twin.control.opening import open_session
 from twin.control.remote import Remote
+from twin.output.numbering import RUNS
 from twin.wording import clock_time, counted
 
-_RUNS = Path("runs")
 _GIVING_UP_S = 5.0
 
 
@@ -24,7 +23,7 @@ def launch(source: str | None, wishes: Wishes, options: Mapping[str, Any]) -> in
     """`options` are those of `open_session`, for the first thing that opens. Returns the exit status."""
 
     def connect(source: str, first: bool, tell: Callable[[object], None]) -> Remote:
-        return Remote(partial(open_session, source, runs=_RUNS, **options if first else {}), tell)
+        return Remote(partial(open_session, source, runs=RUNS, **options if first else {}), tell)
 
     room = Room(source, wishes, connect)
     try:

@@ -32,7 +32,7 @@ from tui.room.panel import Panel, heading
 
 _TRUE, _TRACKED, _BOTH = ("○", STRONG), ("✕", MAGENTA.marked(BOLD)), ("●", BRIGHT_CYAN)
 _SAME_M = 1.5  # a track this near to someone is drawn as one with them
-_ROUND_A_MAST_M, _CLOSE_UP_M = 12.0, 24.0
+_ROUND_A_MAST_M, _CLOSE_UP_M, _EMPTY_SITE_M = 12.0, 14.0, 24.0
 _ROOMY = 56  # columns, from which names are written
 
 
@@ -113,7 +113,7 @@ def _ground(cells: Cells, desk: Desk) -> tuple[Cells, _Scale]:
     if desk.close_up:
         places = np.add(masts[desk.overview.node].at[:2], [[-_CLOSE_UP_M] * 2, [_CLOSE_UP_M] * 2])
     else:
-        reach_m = _ROUND_A_MAST_M if outlines else _CLOSE_UP_M
+        reach_m = _ROUND_A_MAST_M if outlines else _EMPTY_SITE_M
         around = [np.add(mast.at[:2], [[-reach_m] * 2, [reach_m] * 2]) for mast in masts.values()]
         places = np.concatenate([*around, *outlines])
     scale = _Scale(places, cells)

@@ -1,6 +1,5 @@
 """Opens a session on whatever a user names."""
 
-import itertools
 import shutil
 import tempfile
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from actors.disk_cache import cache_folder
 from actors.errors import InputError
+from twin.output.numbering import unused_folder
 from twin.plugins import registered
 
 if TYPE_CHECKING:  # so that a display can name this function without loading what it runs
@@ -59,16 +59,17 @@ def open_session(
         }
         if named := [key for key, value in given.items() if value] + ["seed"] * (seed is not None):
             raise InputError(f"{source} is a recording, which --{named[0]} cannot change: leave that out")
-        return Playback(Path(source), run)
+        playback = Playback(Path(source), run)
+        playback.named(node)
+        return playback
     from twin.control.starting import start_hardware, start_simulation
     from twin.field import fitting
     from twin.recording.recorder import LIMIT_MB
-    from twin.scenario.loading import changed, load
+    from twin.scenario.asked import asked_for
 
     if run is not None:
         raise InputError(f"--run picks a start of a recording, and {source} is none: leave it out")
-    scenario = load(source, changes) if isinstance(source, str | Path) else changed(source, changes or {})
-    scenario = changed(scenario, {k: v for k, v in (("seed", seed), ("duration", duration)) if v is not None})
+    scenario = asked_for(source, seed, duration, changes)
     scenario = fitting.with_devices(fitting.simulated(scenario) if simulated else scenario, node, devices or {})
     shelf = _Shelf(out, runs, always=pictures)
     limit_mb = record_mb if record_mb is not None else LIMIT_MB if out or pictures else _UNASKED_MB
@@ -84,7 +85,7 @@ class _Shelf:
     def __init__(self, out: str | Path | None, runs: Path | None, *, always: bool) -> None:
         self.folder, self._runs = None if out is None else Path(out), None if out else runs
         if self._runs and always:
-            self.folder, self._runs = _unused(self._runs), None
+            self.folder, self._runs = unused_folder(self._runs), None
         elif self._runs:
             (cache := cache_folder("sessions")).mkdir(parents=True, exist_ok=True)  # /tmp may be a Pi's memory
             self._scratch = tempfile.TemporaryDirectory(dir=cache)
@@ -97,10 +98,6 @@ class _Shelf:
             return None
         try:
             self._runs.mkdir(exist_ok=True)
-            return Path(shutil.move(self.folder, _unused(self._runs)))
+            return Path(shutil.move(self.folder, unused_folder(self._runs)))
         except OSError:
-            return self.folder.rename(_unused(cache_folder("sessions")))
-
-
-def _unused(runs: Path) -> Path:
-    return next(path for number in itertools.count(1) if not (path := runs / f"{number:03}").exists())
+            return self.folder.rename(unused_folder(cache_folder("sessions")))

@@ -83,17 +83,17 @@ class Playback(Session):
                 to_s = min(max(time_s + now_s * relative, recording.start_s), recording.end_s)
                 self._read(now_s + _TICK_S, to_s) if 0 <= to_s - now_s <= _LEAP_S else self._leap(to_s)
             case Step(node, back=False):
-                later = recording.messages(now_s + _TICK_S, kinds=[Tracks, Searched], station=self._named(node))
+                later = recording.messages(now_s + _TICK_S, kinds=[Tracks, Searched], station=self.named(node))
                 self.post(Seek(next((heard.time_s for heard in later), recording.end_s)))
             case Step(node, back=True):
-                before_s = min(self._logbooks[self._named(node)].heard_s, now_s) - _TICK_S
+                before_s = min(self._logbooks[self.named(node)].heard_s, now_s) - _TICK_S
                 found = (recording.latest(kind, before_s, node) for kind in (Tracks, Searched))
                 self.post(Seek(max((heard.time_s for heard in found if heard), default=0.0)))
             case _:
                 raise InputError("a recording cannot be changed: open its scenario to run it anew")
 
     def overview(self, node: str | None = None, *, hurried: bool = False) -> Overview:
-        node, now_s, restaged = self._named(node), self._now_s, self._restaged
+        node, now_s, restaged = self.named(node), self._now_s, self._restaged
         book, around, glimpses = self._logbooks[node], self._surroundings[node], self._glimpses()
         seen = book.seen if glimpses[node].state == "running" else None
         picture, caption = self._picture(node, seen.frame, book.heard_s) if seen else (None, "no frame")

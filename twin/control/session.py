@@ -67,7 +67,8 @@ class Session(ABC):
     def __exit__(self, kind: object, failure: BaseException | None, trace: object) -> None:
         self.close(failure)
 
-    def _named(self, node: str | None) -> str:
+    def named(self, node: str | None) -> str:
+        """That node, if there is one of the name, or with no name the first."""
         if node is not None and node not in self.setting.masts:
             raise InputError(f'there is no node "{node}" here: use one of {", ".join([*self.setting.masts][:10])}')
         return node or next(iter(self.setting.masts))

@@ -54,7 +54,7 @@ class UnderWay(Session):
         self._verdict_due_s, self._commanded, self._people = 0.0, False, len(run.scenario.people)
         self._closed: Outcome | None = None
         if setting.source == "hardware":
-            self.brake = Brake.of(self._nodes[self._named(None)])
+            self.brake = Brake.of(self._nodes[self.named(None)])
         run.observers += [self._note, self._chronicle]
 
     @property
@@ -87,15 +87,15 @@ class UnderWay(Session):
         match request:
             case Step(node, back=False):
                 self._require("pace")
-                book = self._logbooks[self._named(node)]
+                book = self._logbooks[self.named(node)]
                 heard_s = book.heard_s
                 self.advance(_LONGEST_STEP_S, lambda: book.heard_s > heard_s)
                 self.advance(0)
             case Nudge(node):
-                pose = self._logbooks[self._named(node)].aim or self._pose(node)
+                pose = self._logbooks[self.named(node)].aim or self._pose(node)
                 self.post(Steered(node, Move(nudged(self._nodes[node], pose, request))))
-            case Steered(node, command) if command or self._stations[self._named(node)].helm.held:
-                require_steerable(self._scenario, self._nodes[self._named(node)])
+            case Steered(node, command) if command or self._stations[self.named(node)].helm.held:
+                require_steerable(self._scenario, self._nodes[self.named(node)])
                 self._run.steer(node, command)
             case Steered():
                 pass
@@ -103,7 +103,7 @@ class UnderWay(Session):
                 self._require("intrude")
                 from twin.control.intruders import intruder
 
-                mount, view = self._nodes[self._named(node)].at, self._view(node, self._pose(node))
+                mount, view = self._nodes[self.named(node)].at, self._view(node, self._pose(node))
                 self.post(PersonAdded(intruder(self._scenario, request, mount, view, self.now_s, self._people)))
             case PersonAdded(person):
                 self._run.add_person(person)
@@ -115,7 +115,7 @@ class UnderWay(Session):
         self._commanded = True
 
     def overview(self, node: str | None = None, *, hurried: bool = False) -> Overview:
-        node, now_s, snapshot, world = self._named(node), self.now_s, self._run.snapshot(), self._run.world
+        node, now_s, snapshot, world = self.named(node), self.now_s, self._run.snapshot(), self._run.world
         book, own, around = self._logbooks[node], snapshot.nodes[node], self._surroundings[node]
         picture = self._pictures.get(node) if own.state == "running" else None
         if world and not self.setting.fast:

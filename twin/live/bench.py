@@ -26,6 +26,7 @@ from twin.power.sky import Sky
 from twin.recording.commands import CommandLog, PersonAdded, Steered
 from twin.recording.recorder import Recorder
 from twin.rig.gateway import GatewayRig
+from twin.rig.monitor import Monitor
 from twin.rig.snapshot import NodeSnapshot, Snapshot
 from twin.runtime.clock import Enough, WallClock
 from twin.runtime.station import Devices, Observer, Software, Station
@@ -51,9 +52,9 @@ class Bench:
         self, scenario: Scenario, node: Node, keys: Path | None, stack: ExitStack, recorder: Recorder | None
     ) -> None:
         self.scenario, self._node, self._tally = scenario, node, Tally()
-        self._alone = alone(scenario, node)
+        self._alone, self._monitor = alone(scenario, node), Monitor()
         self.clock = clock = WallClock()
-        self.duration_s, self.observers = scenario.duration or _USUAL_S, list[Observer]([self._tally])
+        self.duration_s, self.observers = scenario.duration or _USUAL_S, list[Observer]([self._tally, self._monitor])
         self.commands = CommandLog()
         self.judge: Judge | None = None
         self._gateway: GatewayRig | None = None
@@ -127,12 +128,11 @@ class Bench:
         raise InputError("real devices take no simulated fault: `ptz-twin emulate` can unplug and silence its own")
 
     def snapshot(self) -> Snapshot:
-        tally, now_s = self._tally, self.now_s
+        tally, now_s, name = self._tally, self.now_s, self._node.name
         vitals, busy_s = self._board.glance() if self._board else (tally.vitals, self.station.jobs_s)
-        standing = tuple(kind for kind, over in {each.kind: each.over for each in tally.troubles}.items() if not over)
-        counts = tally.frames, tally.outbox, self._radio.airtime_s
-        node = NodeSnapshot("running", vitals, None, None, self._pose_at(now_s), *counts, standing, busy_s)
-        return Snapshot(now_s, {self._node.name: node}, ())
+        link = self._monitor.outboxes[name], self._radio.airtime_s, self._monitor.standing(name)
+        node = NodeSnapshot("running", vitals, None, None, self._pose_at(now_s), tally.frames, *link, busy_s)
+        return Snapshot(now_s, {name: node}, ())
 
     def verdict(self) -> tuple[list[Event] | None, list[ReceivedAlert]]:
         """As if the run ended now. A real camera has no events."""
@@ -154,7 +154,7 @@ class Bench:
             alerts=alerts,
             false_alerts=None if events is None else sum(alert.event is None for alert in alerts),
             waiting=list(tally.waiting.values()),
-            troubles=tally.troubles,
+            troubles=self._monitor.troubles,
             device_news=tally.news,
             packets=self._radio.packets,
             airtime_s=self._radio.airtime_s,

@@ -5,7 +5,7 @@ from typing import Any
 
 from actors.actor import Message, Transmit
 from actors.link.news import Withdrawn
-from actors.messages import Alert, Delivered, DeviceState, Outbox, Queued, Reported, Tracks, Vitals
+from actors.messages import Alert, Delivered, DeviceState, Queued, Tracks, Vitals
 from actors.ports import Radio, Reply
 from twin.scenario.scenario import Scenario
 from twin.scoring.events import Event, ReceivedAlert
@@ -64,10 +64,9 @@ class Tally:
     """An observer."""
 
     def __init__(self) -> None:
-        self.frames, self.first_frame_s, self.outbox, self.vitals = 0, 0.0, 0, Vitals()
+        self.frames, self.first_frame_s, self.vitals = 0, 0.0, Vitals()
         self.waiting: dict[int, Alert] = {}
         self.alerts: list[ReceivedAlert] = []
-        self.troubles: list[ReceivedTrouble] = []
         self.news: list[DeviceNews] = []
         self.peak_c: float | None = None
         self.throttled: bool | None = None
@@ -78,15 +77,11 @@ class Tally:
                 self.frames, self.first_frame_s = self.frames + 1, self.first_frame_s if self.frames else now_s
             case Queued(serial, alert):
                 self.waiting[serial] = alert
-            case Outbox(waiting):
-                self.outbox = waiting
             case Withdrawn(serial):
                 self.waiting.pop(serial, None)
             case Delivered(serial=serial):
                 self.waiting.pop(serial, None)
                 self.alerts.append(ReceivedAlert.of(message, now_s, None))
-            case Reported(name, told):
-                self.troubles.append(ReceivedTrouble(told.kind, told.over, told.time_s, now_s, name, told.measurement))
             case DeviceState(device, working, detail):
                 self.news.append(DeviceNews(now_s, device, working, detail))
             case Vitals(temperature_c=chip_c, throttled=throttled):

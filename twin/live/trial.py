@@ -16,7 +16,7 @@ from twin.output.wishes import is_recorded
 from twin.recording.header import FILE
 from twin.recording.recorder import LIMIT_MB, Recorder
 from twin.runtime.station import Observer, Progress
-from twin.scenario.loading import changed, load
+from twin.scenario.asked import asked_for
 from twin.scenario.scenario import Scenario
 
 _STEP_S = 0.5
@@ -43,8 +43,7 @@ def run_live(
 
     A gateway answers a real radio only with `keys`, the folder that `provision` wrote.
     """
-    scenario = scenario if isinstance(scenario, Scenario) else load(scenario)
-    scenario = changed(scenario, {k: v for k, v in (("seed", seed), ("duration", duration)) if v is not None})
+    scenario = asked_for(scenario, seed, duration)
     with saved_bench(
         scenario,
         node,

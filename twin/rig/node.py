@@ -13,6 +13,8 @@ from twin.devices.node_board import board_of
 from twin.power.motion import MotionSensors
 from twin.power.supply import Supply
 from twin.power.tally import Tally
+from twin.rig.monitor import Monitor
+from twin.rig.snapshot import NodeSnapshot
 from twin.rig.stage import Stage
 from twin.runtime.station import Devices, Software, Station
 from twin.scenario.faults import FaultKind
@@ -84,10 +86,11 @@ class Rig:
     def vitals(self) -> Vitals:
         return self._supplied(self.board.vitals())
 
-    def glance(self) -> tuple[Vitals, float]:
-        """For an onlooker: the vitals, and how long the board has been busy."""
-        vitals, busy_s = self.board.glance()
-        return self._supplied(vitals), busy_s
+    def snapshot(self, frames: int, monitor: Monitor) -> NodeSnapshot:
+        (vitals, busy_s), name, pose = self.board.glance(), self.node.name, self.head.true_pose_at(self._clock.now_s)
+        link = monitor.outboxes[name], self.radio.airtime_s, monitor.standing(name)
+        supply = self._supplied(vitals), self.supply.watts, self.supply.solar_w
+        return NodeSnapshot(self.state, *supply, pose, frames, *link, busy_s)
 
     def look_again(self) -> None:
         """Someone has been added to the world."""

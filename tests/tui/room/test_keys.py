@@ -37,8 +37,8 @@ STEERING = [
 ]
 LOOKING = [
     ("2", "Camera", "not", "Map", "Timeline"),
-    ("3", "Map", "10 m", "not", "Camera"),
-    ("m", "├──────┤10 m"),
+    ("3", "Map", "├────────────┤10 m", "not", "Camera"),
+    ("m", "├─────────────┤10 m"),
     ("4", "Board", "EU433 SF9", "Mailboxes", "uplink"),
     ("5", "Timeline", "Evidence", "not", "Board"),
     ("tab", "Camera", "Map", "Timeline"),

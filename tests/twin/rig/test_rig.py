@@ -114,6 +114,8 @@ def test_a_heat_wave_halts_a_board_which_starts_again_when_it_has_cooled(site):
     [node] = result.nodes
     assert troubles(result) == [("overheating", False), ("overheating", True)]
     assert node.peak_c >= 110 and node.seconds["overheated"] > 0 and node.series[-1].state == "running"
+    cool = run(site("20min", cooling="case")).nodes[0]
+    assert node.energy.wh_per_day == pytest.approx(cool.energy.wh_per_day, rel=0.02)  # a halt is no saving
 
 
 def test_a_run_in_steps_with_a_fault_added_on_the_way_is_the_same_run(site):
