@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from scipy.special import expit, logit
 from torch import Tensor, nn
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 from actors.vision.detector import load_detector
 from actors.vision.layouts.builtin import BUILTIN_STRIDES, builtin_input
 from training.detector import held_out
+from training.detector.doubling import double_by_copying
 from training.detector.held_out import THRESHOLD
 from training.detector.mosaics import SIDE_PX, Mosaics
 from training.detector.network import Network, student
@@ -45,6 +47,9 @@ def write(checkpoint: Path, samples: list[np.ndarray], threshold: float, out: Pa
         layer.weight.data[4] *= LOGIT_GAIN
         layer.bias.data[4] = LOGIT_GAIN * (layer.bias.data[4] - logit(threshold)) + logit(THRESHOLD)
     export_int8(MapsOnly(network), samples, list(BUILTIN_STRIDES), out, any_size=True)
+    model = onnx.load(out)
+    double_by_copying(model)
+    onnx.save(model, out)
 
 
 def best_threshold(model: Path, photos: list[Photo]) -> float:
