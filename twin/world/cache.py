@@ -21,6 +21,7 @@ from twin.world.panorama import Depth, Panorama
 
 FORMAT = 3  # Raise it with any change to how a site looks or is stored.
 MOST_BYTES = 1_500_000_000  # About twenty bakes. Those used least recently go first.
+MOST_DEPTH_BYTES = 400_000_000  # About a hundred of fast mode's, which hold depth alone.
 
 _LONGEST_WAIT_S = 300.0  # for another process's bake: it may have been suspended
 _UNREADABLE = (OSError, ValueError, LookupError, EOFError, TypeError, SyntaxError, TokenError)  # what damage can raise
@@ -29,25 +30,26 @@ _URI = rb'"uri"\s*:\s*"(?!data:)([^"\0]+)"'
 _REFERENCES = {".gltf": _URI, ".glb": _URI, ".obj": rb"mtllib[ \t]+([^\n\0]+)", ".mtl": rb"map_Kd[ \t]+([^\n\0]+)"}
 
 
-def baked(site: Site, mount: Point3) -> Panorama:
+def baked(site: Site, mount: Point3, *, depth_only: bool = False) -> Panorama:
     """The site as seen from a mount. Of processes that want the same one at once, one bakes and the rest wait."""
-    folder, key = cache_folder("bakes"), _key(site, mount)
+    folder, key = cache_folder("depths" if depth_only else "bakes"), _key(site, mount)
     path = folder / f"{key}.npy"
     with suppress(*_UNREADABLE):
         return _load(path)
-    from filelock import FileLock  # A run on a cached site imports neither.
+    from filelock import FileLock  # A run on a cached site imports none of these.
 
     from twin.world.baking.bake import bake
+    from twin.world.baking.depth import bake_depth
 
     with ExitStack() as turn:
         with suppress(OSError):  # Keys share 256 locks, since a lock's file is never removed.
             turn.enter_context(FileLock(cache_folder("locks") / key[:2], timeout=_LONGEST_WAIT_S))
         with suppress(*_UNREADABLE):
             return _load(path)
-        panorama = bake(site, mount)
+        panorama = bake_depth(site, mount) if depth_only else bake(site, mount)
         with suppress(OSError):
             _save(panorama, path)
-            _trim(folder)
+            _trim(folder, MOST_DEPTH_BYTES if depth_only else MOST_BYTES)
     return panorama
 
 
@@ -94,10 +96,10 @@ def _checksum(layers: Sequence[NDArray[Any]]) -> int:
     return reduce(lambda so_far, layer: zlib.crc32(layer.data, so_far), layers, 0)
 
 
-def _trim(folder: Path) -> None:
+def _trim(folder: Path, most_bytes: int) -> None:
     files = [(path.stat(), path) for path in folder.iterdir() if path.suffix in (".npy", ".npz", ".part")]
     total = 0
     for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
         total += status.st_size
-        if total > MOST_BYTES:
+        if total > most_bytes:
             path.unlink(missing_ok=True)

@@ -4,7 +4,9 @@ The first run after installing waits for that. So the loops allocate nothing and
 reference counting and C wrappers, there is much less code to compile.
 """
 
+import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -12,6 +14,16 @@ from numba.extending import register_jitable
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_BLAS = "scipy.linalg.cython_blas"
+
+# Before its first loop, numba imports scipy.linalg only to learn whether np.convolve could use it. That is a sixth of
+# the time to a run's first frame, and no loop here convolves. So it is asked now, and hears that there is none.
+if _BLAS not in sys.modules:
+    sys.modules[_BLAS] = cast(Any, None)
+    try:
+        import_module("numba.np.arraymath")
+    finally:
+        del sys.modules[_BLAS]
 
 
 def compiled(function: _Function) -> _Function:

@@ -76,8 +76,9 @@ def darken_ground(
 ) -> None:
     """Each blot is a capsule flat on the ground, as two rows of east, north and radius. A person's `scale` is 1."""
     west, south, east, north = bounds(blots, blots[..., 2] + scale * _SHADOW_EDGE_M)
-    pixels, depths_m = view.project([[(x, y, ground[2]) for x in (west, east)] for y in (south, north)])
-    if depths_m.min() > 0 and (window := window_on(view, bounds(pixels, np.zeros((2, 2))))):
+    pixels, depths_m = view.project([(x, y, ground[2]) for x in (west, east) for y in (south, north)])
+    across, down = pixels.T.tolist()
+    if min(depths_m.tolist()) > 0 and (window := window_on(view, (min(across), min(down), max(across), max(down)))):
         behind, row = panorama.behind(view), np.empty(window[2] - window[0])
         paint_shadow(image, window, *behind, pixel_rays(view), ground, blots, strength, scale, row)
 

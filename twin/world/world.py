@@ -117,11 +117,6 @@ class World:
             photograph = open_photograph(self._site.panorama)  # It keeps the light that it was taken in.
             return Viewpoint(mount, photograph, self._cast, Lighting(None), self._nuisances, (), self.props)
         require_outdoors(self._site, mount)
-        if self._depth_only:
-            from twin.world.baking.depth import bake_depth  # Most runs load a bake, and need none of this.
-
-            panorama = bake_depth(self._site, mount)
-        else:
-            panorama = baked(self._site, mount)
+        panorama = baked(self._site, mount, depth_only=self._depth_only)
         lighting = Lighting(self._calendar, self._site.lamps, infrared_m)
         return Viewpoint(mount, lambda _: panorama, self._cast, lighting, self._nuisances, self._site.trees, self.props)

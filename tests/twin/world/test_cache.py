@@ -74,3 +74,12 @@ def test_editing_a_model_or_a_file_that_it_names_bakes_again(bakes, tmp_path, ed
     (tmp_path / edited).write_text(files[edited] + "# edited")
     cache.baked(site, MOUNT)
     assert len(bakes) == 2
+
+
+def test_a_bake_of_depth_alone_is_kept_apart_from_the_one_in_colour(bakes, monkeypatch):
+    site = Site(fences=[{"path": [(-5, 10), (5, 10)], "solid": True, "height_m": 5}])
+    cache.baked(site, MOUNT, depth_only=True)
+    monkeypatch.delattr("twin.world.baking.depth.Rasteriser")
+    depth_alone = cache.baked(site, MOUNT, depth_only=True)
+    assert depth_alone.shows(np.array([(0, 9, -2), (0, 11, -2)])).tolist() == [True, False]
+    assert (cache.baked(site, MOUNT).colour == 7).all()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import trimesh
 from pydantic import ValidationError
+from scipy.interpolate import PchipInterpolator
 
 from actors.errors import InputError
 from actors.geometry import Pose, View
@@ -12,6 +13,7 @@ from actors.objects.classifier import load_classifier
 from actors.objects.kinds import KINDS, Kinds
 from twin import Person, Scenario, Site, Thing
 from twin.world import World
+from twin.world.things.modelling import curve
 
 MOUNT, MAST = (0, 0, 2), (0, 0, 5)
 NORTH = View(640, 360, 60, Pose(0, -10))
@@ -160,3 +162,10 @@ def test_a_week_is_skipped_to_the_next_warm_body():
     world = World.of(Scenario.model_validate({"duration": "7d", "people": people, "nuisances": nuisances}))
     assert [world.next_body_s(at_s) for at_s in (0, 86401, 90000, 200000)] == [86400, 86401, 172800, math.inf]
     assert [[kind for kind, _ in world.warm_bodies(at_s)] for at_s in (0, 86401, 172801)] == [[], ["person"], ["dog"]]
+
+
+@pytest.mark.parametrize("knots", [2, 3, 7])
+def test_the_curves_of_built_in_objects_are_scipy_s_pchip(knots):
+    rows = np.random.default_rng(knots).integers(-4, 5, (knots, 100))
+    wanted = PchipInterpolator(np.arange(knots), rows)(np.linspace(0, knots - 1, 50))
+    np.testing.assert_allclose(curve(rows, 50), wanted, atol=1e-12)

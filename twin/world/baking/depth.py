@@ -1,8 +1,8 @@
 """What hides people from one mount, without any colour."""
 
 import math
-from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from actors.geometry import Point3
@@ -30,10 +30,6 @@ def own_surfaces(site: Site, mount: Point3) -> list[Surfaces]:
 
 def bake_depth(site: Site, mount: Point3) -> Panorama:
     """Enough for `Viewpoint.truth`, at a small part of a bake's cost. Every picture of it is black."""
-    return _bake(site, mount) if site.model else _remembered(site, mount)  # A model's files may have changed.
-
-
-def _bake(site: Site, mount: Point3) -> Panorama:
     black, depth = np.zeros((1, 1, 4), np.uint8), Depth.open_ground()
     if not (things := own_surfaces(site, mount)):
         return Panorama(black, depth)
@@ -41,9 +37,7 @@ def _bake(site: Site, mount: Point3) -> Panorama:
     bearings_rad = (np.arange(_COLUMNS) + 0.5) * math.tau / _COLUMNS - math.pi
     elevations_rad = math.pi / 2 - (np.arange(_ROWS) + 0.5) * math.pi / _ROWS
     strips = [rasteriser.cast(strip, elevations_rad).nearness for strip in bearings_rad.reshape(-1, _STRIP)]
+    nearness = np.concatenate(strips)
     with np.errstate(divide="ignore", over="ignore"):
-        solid_m = (1 / np.cos(elevations_rad) / np.concatenate(strips)).T.astype(np.float16, order="C")
+        solid_m = cv2.transpose((1 / np.cos(elevations_rad)).astype(np.float32) / nearness).astype(np.float16)
     return Panorama(black, depth._replace(solid_m=solid_m))
-
-
-_remembered = lru_cache(maxsize=24)(_bake)  # 4 MB each. A sweep asks for the same ones with every seed.

@@ -48,7 +48,9 @@ def dog() -> Solid:
     spots, radii = rng.uniform((-55, 0), (50, 80), (330, 2)), rng.uniform(0.7, 2, 330)
 
     def coat(points: Floats) -> Floats:
-        outside = (np.linalg.norm(points[..., None, ::2] - spots, axis=-1) - radii).min(axis=-1)
+        outside = np.full(points.shape[:2], np.inf)
+        for (x, z), radius in zip(spots, radii, strict=True):
+            np.minimum(outside, np.sqrt((points[..., 0] - x) ** 2 + (points[..., 2] - z) ** 2) - radius, out=outside)
         return where(0.5 + 2 * outside, (232, 236, 238), _BLACK)
 
     body = [

@@ -7,7 +7,6 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import PchipInterpolator
 
 from actors.arrays import Floats, Image
 from twin.world.scenery.shapes import unit
@@ -31,9 +30,18 @@ def sheet(points: Floats, paint: Paint) -> Surfaces:
 
 
 def curve(knots: ArrayLike, count: int) -> Floats:
-    """A smooth line through rows of numbers, which overshoots none."""
+    """A smooth line through rows of numbers, which overshoots none: scipy's PCHIP, which takes 0.4 s to import."""
     rows = np.asarray(knots, float)
-    points: Floats = PchipInterpolator(np.arange(len(rows)), rows)(np.linspace(0, len(rows) - 1, count))
+    steps = np.diff(rows, axis=0)
+    before, after = steps[:-1], steps[1:]
+    inner = np.divide(2 * before * after, before + after, out=np.zeros_like(before), where=before * after > 0)
+    outer = steps[[0, -1]]
+    ends = (3 * outer - steps[[1 % len(steps), -2 % len(steps)]]) / 2
+    ends = ends.clip(np.minimum(3 * outer, 0), np.maximum(3 * outer, 0))
+    slopes, along = np.vstack([ends[0], inner, ends[1]]), np.linspace(0, len(steps), count)
+    leg = np.minimum(along.astype(int), len(steps) - 1)
+    t, start, end, step = (along - leg)[:, None], slopes[leg], slopes[leg + 1], steps[leg]
+    points: Floats = rows[leg] + t * (start + t * (3 * step - 2 * start - end + t * (start + end - 2 * step)))
     return points
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,10 +23,13 @@ _USUAL_SPEED_M_S = 0.5
 
 
 class Prop:
-    """One object. `origin` is the mount that its degrees are seen from. `size_m` is its longest side."""
+    """One object. `origin` is the mount that its degrees are seen from. `size_m` is its longest side.
 
-    def __init__(self, thing: Thing, look: "Sprite | Solid", origin: Point3) -> None:
-        self.thing, self._look, self._origin = thing, look, np.array(origin, float)
+    `own` is the user's picture or mesh. With none it is the built-in one of its kind, made when it is first seen.
+    """
+
+    def __init__(self, thing: Thing, own: "Sprite | Solid | None", origin: Point3) -> None:
+        self.thing, self._own, self._origin = thing, own, np.array(origin, float)
         self._points = np.array(thing.path or [thing.at or (0, 0)], float)
         legs_m = np.linalg.norm(np.diff(self._points, axis=0), axis=1)
         self._passed_s = thing.start + np.r_[0, legs_m.cumsum()] / (thing.speed_m_s or _USUAL_SPEED_M_S)
@@ -36,12 +39,18 @@ class Prop:
             self.size_m = thing.size_m
         elif size_deg:
             self.size_m = 2 * math.dist(self.place(thing.start), origin) * math.tan(math.radians(size_deg) / 2)
-        elif isinstance(look, Sprite) or not thing.mesh:
+        elif own is None or isinstance(own, Sprite):
             self.size_m = USUAL_SIZES_M[thing.kind]
-        elif SIZES_M[0] <= look.size_m <= SIZES_M[1]:
-            self.size_m = look.size_m
+        elif SIZES_M[0] <= own.size_m <= SIZES_M[1]:
+            self.size_m = own.size_m
         else:
-            raise InputError(f"{thing.mesh} is {look.size_m:g} m long: export it in metres, or give `size_m`")
+            raise InputError(f"{thing.mesh} is {own.size_m:g} m long: export it in metres, or give `size_m`")
+
+    @cached_property
+    def _look(self) -> "Sprite | Solid":
+        from twin.world.things.built_in import built_in
+
+        return self._own or built_in(self.thing.kind)
 
     @property
     def arrives_s(self) -> float:
@@ -82,7 +91,7 @@ class Props:
             try:
                 if thing.bearing_deg is not None and not on_photograph:
                     raise InputError("`bearing_deg` is for a `site.panorama`: on this site, place it with `at`")
-                self.all.append(Prop(thing, load(thing.kind, thing.picture, thing.mesh), origin))
+                self.all.append(Prop(thing, load(thing.picture, thing.mesh), origin))
             except InputError as error:
                 raise InputError(f"objects[{index}] ({thing.kind}): {error}") from None
         self._timeline = Timeline(things)
@@ -93,11 +102,8 @@ class Props:
         return {index: self.all[index] for index in self._timeline.at(time_s)} if self.all else {}
 
 
-def _load(kind: str, picture: Path | None, mesh: Path | None) -> "Sprite | Solid":
-    if picture:
-        return photographed(picture)
-    from twin.world.scenery.model import model_surfaces  # These are slow to import, and few scenarios have objects.
-    from twin.world.things.built_in import built_in
+def _load(picture: Path | None, mesh: Path | None) -> "Sprite | Solid | None":
+    from twin.world.scenery.model import model_surfaces  # Few scenarios have objects.
     from twin.world.things.solid import Solid
 
-    return Solid(model_surfaces(mesh, "mesh"), leads=True) if mesh else built_in(kind)
+    return photographed(picture) if picture else Solid(model_surfaces(mesh, "mesh"), leads=True) if mesh else None
