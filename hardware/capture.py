@@ -40,12 +40,9 @@ class _Newest:
         with self._changed:
             if time.monotonic() - self._put_s > _FRESH_S:
                 self._frame = None
-            while self._remark is None:
-                if frame := self._frame:
-                    self._frame = None
-                    return frame
-                self._changed.wait()
-            return self._remark
+            self._changed.wait_for(lambda: self._frame or self._remark is not None)
+            frame, self._frame = self._frame, None
+            return frame or self._remark or ""
 
 
 def _send(newest: _Newest, requests: threading.Semaphore, pipe: BinaryIO, width: int) -> None:

@@ -8,12 +8,9 @@ import time
 from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from hardware.cameras.handover import BEHIND
-
-if TYPE_CHECKING:
-    from actors.arrays import Image
 
 _DRIFT = 1e-3  # how much slower than ours a camera's clock may run: ten times a poor crystal's error
 _TOO_LATE_S = 2.0
@@ -113,7 +110,7 @@ def _decoded(url: str, kind: str | None, options: dict[str, str], threads: int, 
     def pixels(decode: Callable[[], av.VideoFrame | None], most: int) -> Pixels | None:
         if (frame := decode()) is None:
             return None
-        width, height = _fitted(*decoder.square_size(frame), most)
+        width, height = _fitted(decoder.square_size(frame), most)
         return Pixels(height, width, decoder.to_bgr(frame, width, height).planes[0])
 
     av.logging.restore_default_callback()  # the parent reads the cause of a failure from FFmpeg's complaints
@@ -128,17 +125,18 @@ def _decoded(url: str, kind: str | None, options: dict[str, str], threads: int, 
     return None
 
 
-def _scaled(read: Callable[[], "Image | None"], most: int) -> Pixels | None:
+def _scaled(read: Callable[[], Any], most: int) -> Pixels | None:
     import cv2
 
     if (image := read()) is None:
         return None
-    width, height = _fitted(image.shape[1], image.shape[0], most)
+    width, height = _fitted((image.shape[1], image.shape[0]), most)
     return Pixels(height, width, cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA))
 
 
-def _fitted(width: int, height: int, most: int) -> tuple[int, int]:
-    return (most, max(round(height * most / width), 1)) if 0 < most < width else (width, height)
+def _fitted(size: tuple[int, int], most: int) -> tuple[int, int]:
+    width, height = size
+    return (most, max(round(height * most / width), 1)) if 0 < most < width else size
 
 
 READERS: dict[str, Callable[..., Frames]] = {"network": network, "usb": usb, "picam": picam, "file": file}

@@ -49,14 +49,16 @@ class Images(Recorded):
 
     def _read(self, path: Path) -> Image | None:
         if (image := _decode(path)) is None:
-            return self._leave_out(path, "is no readable image")
+            self._leave_out(path, "is no readable image")
+            return None
         if image.dtype != np.uint8:  # many cameras fill only 10 or 12 of the 16 bits
             self._depth_bits = max(self._depth_bits, int(image.max()).bit_length())
             image = (image >> self._depth_bits - 8).astype(np.uint8)
         if image.shape[:2] == (self._height, self._width):
             return image
         if not math.isclose(image.shape[1] / image.shape[0], self._width / self._height, rel_tol=0.02):
-            return self._leave_out(path, "is not the shape of the other images")
+            self._leave_out(path, "is not the shape of the other images")
+            return None
         self._note(f"{self._place} has images of several sizes: all were scaled to {self._width} x {self._height}.")
         return np.asarray(cv2.resize(image, (self._width, self._height), interpolation=cv2.INTER_AREA))
 

@@ -77,8 +77,8 @@ class VideoFile(Recorded):
             return None
         if (frame.width, frame.height) != self._size:
             self._note("{} changes size: all frames were scaled to {} x {}.".format(self._path, *self._size))
-        image, (transposed, flip) = decoder.to_bgr(frame, *self._square_size).to_ndarray(), self._turn
-        image = cv2.transpose(image) if transposed else image
+        stored, (transposed, flip) = decoder.to_bgr(frame, *self._square_size).to_ndarray(), self._turn
+        image = cv2.transpose(stored) if transposed else stored
         return np.ascontiguousarray(image if flip is None else cv2.flip(image, flip), np.uint8)
 
     def _judge(self, decoder: Decoder, read_s: float, pause_s: float) -> None:
