@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Generic, TypeVar
 
 from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Trail
@@ -15,6 +15,7 @@ from actors.zone import Zone
 
 _PARTY_M = 4.0  # people who enter this close together are one incident
 _MARGIN_M = (0.1, 0.4)  # how far past a line someone must be: their doubt about range, within these bounds
+_Note = TypeVar("_Note")
 
 
 def position_in(zone: Zone, track: Track) -> Point | None:
@@ -44,61 +45,57 @@ def _standing_point(zone: Zone, trail: Trail) -> tuple[Point, float] | None:
     return trail.motion.at, min(max(track.doubt_m, _MARGIN_M[0]), _MARGIN_M[1])
 
 
-@dataclass(slots=True)
-class Area:
-    zone: Zone
-    location: Location | None
-    _entered_s: dict[Trail, float] = field(default_factory=dict)
+class _ZoneRule(Generic[_Note]):
+    """Keeps a note on each trail for as long as that lives."""
 
-    @property
-    def kinds(self) -> tuple[str]:
-        return (self.zone.kind,)
+    def __init__(self, zone: Zone, location: Location | None) -> None:
+        self._zone, self._location, self.kinds = zone, location, (zone.kind,)
+        self._notes: dict[Trail, _Note] = {}
+
+    def _standing(self, scene: Scene) -> Iterator[tuple[Trail, Point, float]]:
+        alive = set(scene.trails)
+        self._notes = {trail: note for trail, note in self._notes.items() if trail in alive}
+        return ((trail, *where) for trail in scene.present if (where := _standing_point(self._zone, trail)))
+
+    def _is_armed(self, scene: Scene) -> bool:
+        return self._zone.schedule.is_armed(scene.moment, self._location)
+
+    def _finding(self, trail: Trail, measurement: float) -> Finding:
+        sure = confidence([trail], math.inf, 1)
+        return Finding(self._zone.kind, trail.motion.at, (trail,), measurement, sure, _PARTY_M, self._zone.name)
+
+
+class Area(_ZoneRule[float]):
+    """Notes when each person entered."""
 
     def check(self, scene: Scene) -> Iterator[Finding]:
-        zone, alive = self.zone, set(scene.trails)
-        self._entered_s = {trail: time_s for trail, time_s in self._entered_s.items() if trail in alive}
-        for trail in scene.present:
-            if (standing := _standing_point(zone, trail)) is None:
-                continue
-            depth, margin = zone.depth(standing[0]), standing[1]
-            if depth < -2 * margin or not zone.schedule.is_armed(scene.moment, self.location):
-                self._entered_s.pop(trail, None)
-            elif depth >= margin or trail in self._entered_s:
-                if trail not in self._entered_s:
-                    self._entered_s[trail] = self._inherited_s(trail, scene)
-                inside_s = scene.now_s - self._entered_s[trail]
-                if inside_s >= zone.dwell:
-                    sure = confidence([trail], math.inf, 1)
-                    yield Finding(zone.kind, trail.motion.at, (trail,), inside_s, sure, _PARTY_M, zone.name)
+        for trail, point, margin in self._standing(scene):
+            depth = self._zone.depth(point)
+            if depth < -2 * margin or not self._is_armed(scene):
+                self._notes.pop(trail, None)
+            elif depth >= margin or trail in self._notes:
+                if trail not in self._notes:
+                    self._notes[trail] = self._inherited_s(trail, scene)
+                if (inside_s := scene.now_s - self._notes[trail]) >= self._zone.dwell:
+                    yield self._finding(trail, inside_s)
 
     def _inherited_s(self, trail: Trail, scene: Scene) -> float:
         """Someone first seen where another was lost inside the zone carries on that one's time."""
         lost = (
             entered_s
-            for other, entered_s in self._entered_s.items()
+            for other, entered_s in self._notes.items()
             if other.seen_s < trail.times_s[0] and math.dist(other.motion.at, trail.tracks[0].at) < _PARTY_M / 2
         )
         return min(lost, default=scene.now_s)
 
 
-@dataclass(slots=True)
-class Tripwire:
-    zone: Zone
-    location: Location | None
-    _last_clear: dict[Trail, Point] = field(default_factory=dict)
-
-    @property
-    def kinds(self) -> tuple[str]:
-        return (self.zone.kind,)
+class Tripwire(_ZoneRule[Point]):
+    """Notes where each person last stood clear of the line."""
 
     def check(self, scene: Scene) -> Iterator[Finding]:
-        zone, alive = self.zone, set(scene.trails)
-        self._last_clear = {trail: point for trail, point in self._last_clear.items() if trail in alive}
-        for trail in scene.present:
-            if (standing := _standing_point(zone, trail)) is None or -zone.depth(standing[0]) <= standing[1]:
-                continue
-            before = self._last_clear.get(trail) or position_in(zone, trail.tracks[0]) or standing[0]
-            self._last_clear[trail] = standing[0]
-            if zone.is_crossed(before, standing[0]) and zone.schedule.is_armed(scene.moment, self.location):
-                sure = confidence([trail], math.inf, 1)
-                yield Finding(zone.kind, trail.motion.at, (trail,), trail.motion.speed_m_s, sure, _PARTY_M, zone.name)
+        for trail, point, margin in self._standing(scene):
+            if -self._zone.depth(point) > margin:
+                before = self._notes.get(trail) or position_in(self._zone, trail.tracks[0]) or point
+                self._notes[trail] = point
+                if self._zone.is_crossed(before, point) and self._is_armed(scene):
+                    yield self._finding(trail, trail.motion.speed_m_s)

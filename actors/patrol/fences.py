@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actors.geometry import Point, crossing
+from actors.geometry import Box, Point, crossing
 
 
 class Fences:
@@ -12,7 +12,7 @@ class Fences:
 
     def __init__(self, spans: Sequence[tuple[Point, Point]]) -> None:
         spans = [(a, b) for a, b in spans if a != b]
-        self._spans = [(*sorted((a[0], b[0])), *sorted((a[1], b[1])), a, b) for a, b in spans]
+        self._spans = [(_bounds(a, b), a, b) for a, b in spans]
         self._starts, ends = (np.reshape(spans, (-1, 2, 2)) @ np.array([1, 1j])).T
         self._runs = ends - self._starts
 
@@ -22,9 +22,13 @@ class Fences:
         return float(np.abs(offsets - (offsets / self._runs).real.clip(0, 1) * self._runs).min(initial=np.inf))
 
     def is_crossed(self, start: Point, end: Point) -> bool:
-        (least_x, most_x), (least_y, most_y) = sorted((start[0], end[0])), sorted((start[1], end[1]))
+        least_x, least_y, most_x, most_y = _bounds(start, end)
         return any(
             crossing(start, end, a, b)
-            for west, east, south, north, a, b in self._spans
+            for (west, south, east, north), a, b in self._spans
             if west <= most_x and least_x <= east and south <= most_y and least_y <= north
         )
+
+
+def _bounds(a: Point, b: Point) -> Box:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[0], b[0]), max(a[1], b[1])

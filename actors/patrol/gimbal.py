@@ -70,8 +70,9 @@ class Gimbal:
 
     def swing_s(self, angles_deg: Floats | float, speed_deg_s: float) -> Floats:
         """From rest to rest."""
-        top_deg_s = np.minimum(np.maximum(np.sqrt(abs(angles_deg) * self.acceleration_deg_s2), 1e-9), speed_deg_s)
-        times_s: Floats = abs(angles_deg) / top_deg_s + top_deg_s / self.acceleration_deg_s2
+        turns_deg = np.abs(angles_deg)
+        top_deg_s = np.minimum(np.maximum(np.sqrt(turns_deg * self.acceleration_deg_s2), 1e-9), speed_deg_s)
+        times_s: Floats = turns_deg / top_deg_s + top_deg_s / self.acceleration_deg_s2
         return times_s
 
     def move_s(self, start: Pose, end: Pose, speed_deg_s: float) -> float:

@@ -51,4 +51,12 @@ def stores_last(batch):
 )
 def test_the_checks_catch_a_broken_link(monkeypatch, owner, name, broken, failure):
     monkeypatch.setattr(owner, name, broken)
-    assert any(found.startswith(failure) for seed in range(25) for found in Trial(seed).run().failures)
+
+    def stop_at_it(trial, check, detail=""):
+        if check.startswith(failure):
+            raise LookupError(check)
+
+    monkeypatch.setattr(Trial, "fail", stop_at_it)
+    with pytest.raises(LookupError, match=failure):
+        for seed in range(25):
+            Trial(seed).run()
