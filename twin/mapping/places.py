@@ -86,11 +86,11 @@ def landmarks(scenario: Scenario) -> list[Point]:
     return points + [(x, y) for building in site.buildings for x, y in footprint(building).tolist()]
 
 
-def bounds_around(points: Sequence[Point], least_ratio: float = 0.5) -> Bounds:
-    """With a border. The shorter side is at least this share of the longer."""
+def bounds_around(points: Sequence[Point]) -> Bounds:
+    """With a border. The shorter side is at least half the longer."""
     least, most = np.min(points, axis=0), np.max(points, axis=0)
     longer_m = (most - least).max()
-    border_m = np.maximum(max(_BORDER_SHARE * longer_m, _LEAST_BORDER_M), (longer_m * least_ratio - (most - least)) / 2)
+    border_m = np.maximum(max(_BORDER_SHARE * longer_m, _LEAST_BORDER_M), (longer_m / 2 - (most - least)) / 2)
     (west, south), (east, north) = np.floor(least - border_m).tolist(), np.ceil(most + border_m).tolist()
     return west, south, east, north
 

@@ -75,10 +75,11 @@ def _limits(axes: "Axes", run: SavedRun, nodes: Sequence[NodeResult]) -> str:
 
 def _legal_airtime(run: SavedRun, nodes: Sequence[NodeResult]) -> str:
     busiest = max(nodes, key=lambda node: node.airtime_s)
-    said = f"{'The busiest node' if len(nodes) > 1 else 'The node'} was on the air for {span(busiest.airtime_s)}, "
-    said += f"{busiest.airtime_s / run.summary.length_s:.2%} of the time."
+    said = (
+        f"{'The busiest node' if len(nodes) > 1 else 'The node'} was on the air for {span(busiest.airtime_s)} in all."
+    )
     if (node := run.settings.get(busiest.name)) and node.radio.band.duty_cycle < 1:
-        said += f" Its band allows {100 * node.radio.band.duty_cycle:g}% of any hour."
+        said += f" Its band allows {span(3600 * node.radio.band.duty_cycle)} in any hour."
     return said
 
 

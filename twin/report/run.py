@@ -18,7 +18,6 @@ from twin.output.exhibits import Exhibits, Look, Still
 from twin.output.run_folder import EXHIBITS, SERIES, SUMMARY
 from twin.output.saved import read_saved
 from twin.recording.header import FILE as RECORDING
-from twin.recording.reader import open_recording
 from twin.recording.restoring import restore
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
@@ -142,6 +141,8 @@ def _with_exhibits(run: SavedRun) -> SavedRun:
         if kept.header.run != run.summary.digest:
             raise InputError(f"{path} is of another run than the {SUMMARY} beside it: remove it, or run again")
     elif (path := run.folder / RECORDING).exists():
+        from twin.recording.reader import open_recording  # It loads every actor.
+
         kept = Exhibits(open_recording(path).header)
         run.gaps.append(f"The folder has no {EXHIBITS}, so there are no simulated pictures: run again for those.")
     else:

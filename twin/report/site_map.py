@@ -54,7 +54,9 @@ def site_map(run: SavedRun, items: Sequence[Item]) -> SiteMap | None:
     }
     if scenario is None and not points:
         return None
-    west, south, east, north = bounds = bounds_around(points + (landmarks(scenario) if scenario else []), 0.9)
+    west, south, east, north = bounds_around(points + (landmarks(scenario) if scenario else []))
+    spare_m = max(north - south - (east - west), 0) / 2  # a page has room for a square
+    west, south, east, north = bounds = west - spare_m, south, east + spare_m, north
     axes, keys = panel(min(max(3.9 * (north - south) / (east - west), 2.5), 4.2) + 0.65), set[str]()
     axes.grid(False)
     axes.spines[:].set_visible(True)
