@@ -4,11 +4,7 @@ Times are CPU times, so other work on the machine matters little. Compare them o
 """
 
 import math
-import os
 import statistics
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 
@@ -55,12 +51,6 @@ def mean_ms(draw: Callable[[float], object], count: int) -> float:
     return (time.process_time() - start_s) / count * 1000
 
 
-def first_frame_s(**folders: str) -> float:
-    """In a new process, imports included."""
-    command = [sys.executable, __file__, "--first-frame"]
-    return float(subprocess.check_output(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"} | folders))
-
-
 def compare_views() -> None:
     camera, sensor = viewpoint(), Sensor(2, np.random.default_rng(1))
     panorama = cv2.cvtColor(baked(SITE, MOUNT).colour, cv2.COLOR_BGRA2BGR)
@@ -95,18 +85,28 @@ def compare_views() -> None:
         print(f"{name:40}{median_ms:7.2f} ms{medians_ms[0] / median_ms:7.1f} x")
 
 
-def main() -> None:
-    cv2.setNumThreads(1)
-    if sys.argv[1:] == ["--first-frame"]:
-        viewpoint().render(view(), GATHERED_S)
-        print(time.process_time())
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        for name, bakes in (("nothing compiled", "first"), ("new site", "second"), ("cached site", "second")):
-            os.environ["PTZ_TWIN_CACHE"] = f"{folder}/{bakes}"
-            print(f"{'first frame, ' + name:40}{first_frame_s(NUMBA_CACHE_DIR=f'{folder}/numba'):7.2f} s")
-        compare_views()
+def growth() -> None:
+    """A panning frame with noise and blur, as the pixels and then the people grow."""
+
+    def case(width: int, count: int) -> tuple[Callable[[float], object], int]:
+        people = [Person(does="loitering", at=(n % 10 - 4.5, 13 + n // 10 / 2)) for n in range(count)]
+        camera, sensor = World(SITE, people, 1).viewpoint(MOUNT), Sensor(2, np.random.default_rng(1))
+
+        def frame(share: float) -> object:
+            seen = View(width, width * 9 // 16, 60, Pose(8 * share - 4, -18))
+            return sensor.expose(camera.render(seen, GATHERED_S + share), (width / 1000, 0))
+
+        frame(0)
+        return frame, 6
+
+    sizes = ((640, 5), (2048, 5), (640, 50))
+    cases = [case(*size) for size in sizes]
+    medians_ms = np.median([[mean_ms(*each) for each in cases] for _ in range(ROUNDS)], axis=0)
+    for (width, count), median_ms in zip(sizes, medians_ms, strict=True):
+        print(f"{f'{width} px wide, {count} people':40}{median_ms:7.2f} ms{median_ms / medians_ms[0]:7.1f} x")
 
 
 if __name__ == "__main__":
-    main()
+    cv2.setNumThreads(1)
+    compare_views()
+    growth()

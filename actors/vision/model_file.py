@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-import onnxruntime
 from numpy.typing import NDArray
 
 from actors.errors import InputError
@@ -21,6 +20,8 @@ class Graph:
     """An ONNX network with one input, run on the CPU."""
 
     def __init__(self, path: Path, threads: int = 1) -> None:
+        import onnxruntime  # It takes 16 MB, and a gateway reads the same settings but runs no network.
+
         if threads < 1:
             raise InputError(f"{path}: cannot run on {threads} threads. Ask for 1 or more.")
         options = onnxruntime.SessionOptions()

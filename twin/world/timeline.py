@@ -1,5 +1,6 @@
 """Finds what is under way at a moment, among the thousands of things in a long run."""
 
+import math
 from collections.abc import Sequence
 from typing import Protocol
 
@@ -15,17 +16,24 @@ class Passing(Protocol):
 
 
 class Timeline:
+    """In order of their starts. All before the first to outlast a moment are over, so a long past costs nothing."""
+
     def __init__(self, things: Sequence[Passing]) -> None:
-        self._starts_s = np.array([thing.start_s for thing in things])
-        self._ends_s = np.array([thing.end_s for thing in things])
-        self.end_s = float(self._ends_s.max(initial=0))
+        starts_s, ends_s = np.array([[thing.start_s, thing.end_s] for thing in things], float).reshape(-1, 2).T
+        self._order = starts_s.argsort(kind="stable")
+        self._starts_s, self._ends_s = starts_s[self._order], ends_s[self._order]
+        self._latest_ends_s = np.maximum.accumulate(self._ends_s)
+        self.end_s = float(ends_s.max(initial=0))
 
     def at(self, time_s: float, before_s: float = 0.0, after_s: float = 0.0) -> list[int]:
         """The indices of those that have started and not ended, or are within these margins of it."""
-        under_way = (self._starts_s <= time_s + before_s) & (time_s - after_s < self._ends_s)
-        indices: list[int] = under_way.nonzero()[0].tolist()
-        return indices
+        first = self._latest_ends_s.searchsorted(time_s - after_s, "right")
+        stop = self._starts_s.searchsorted(time_s + before_s, "right")
+        if first >= stop:
+            return []
+        return sorted(self._order[first:stop][time_s - after_s < self._ends_s[first:stop]].tolist())
 
     def next_s(self, time_s: float) -> float:
         """The first moment from this one on at which any is under way, or infinity."""
-        return max(float(self._starts_s.min(where=self._ends_s > time_s, initial=np.inf)), time_s)
+        first = self._latest_ends_s.searchsorted(time_s, "right")
+        return max(float(self._starts_s[first]), time_s) if first < len(self._starts_s) else math.inf

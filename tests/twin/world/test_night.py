@@ -50,8 +50,7 @@ def test_infrared_and_lamps_come_on_at_civil_dusk_and_lamps_keep_their_hours():
 
 
 def test_a_lamp_lights_a_pool_of_ground_and_whoever_stands_in_it(yard):
-    site = yard.model_copy(update={"lamps": (Lamp(at=(-5, 13)),)})
-    camera = at_night(site, [Person(does="loitering", at=at) for at in ((-4, 15), (8, 15))])
+    camera = at_night(yard, [Person(does="loitering", at=at) for at in ((-4, 15), (8, 15))], start_time="03:30")
     image = camera.background(NORTH)
     assert level_at(image, (-4, 12, 0)) > 2 * level_at(image, (1, 12, 0)) > 2 * level_at(image, (6, 12, 0))
     near, far = camera.truth(NORTH, STANDING_S)

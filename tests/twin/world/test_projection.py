@@ -33,7 +33,7 @@ def test_a_view_is_within_a_pixel_of_py360convert(coded, pan_deg, tilt_deg, zoom
     fov_deg = [2 * math.degrees(math.atan(half)) for half in (half_width, half_width * 360 / 640)]
     ours = [Panorama(code, Depth.open_ground()).view(view) for code in coded]
     theirs = [py360convert.e2p(code[..., :3], fov_deg, pan_deg, tilt_deg, (360, 640)) for code in coded]
-    phases = [(cos - 127.5) + 1j * (sin - 127.5) for sin, cos in (ours, theirs)]
+    phases = [(cos - np.float32(127.5)) + 1j * (sin - np.float32(127.5)) for sin, cos in (ours, theirs)]
     apart_rad = np.linalg.norm(np.angle(phases[0] / phases[1]), axis=-1) / WAVES
     # py360convert puts the field of view between the outermost pixel centres, which alone makes 0.7 px in a corner.
     assert apart_rad.max() * 320 / half_width < 1
