@@ -42,7 +42,7 @@ def _overview(body: Region, size: Size, aspect: float) -> dict[str, Region]:
     places["compass"], bottom = rest.split_horizontal(compass_rows)
     if roomy:
         left, right = _beside(bottom, places["camera"].width)
-        places["timeline"], places["evidence"] = _beside(left, left.width * 2 // 5)
+        places["timeline"], places["evidence"] = _beside(left, left.width * 4 // 9)
         gauges, places["mailboxes"] = _beside(right, right.width * 5 // 9)
         places["board"], places["radio"] = gauges.split_horizontal(gauges.height - 4)
     else:

@@ -30,6 +30,7 @@ from twin.wording import event_name, spoken
 
 # The corners clockwise from the top left, then the top, right, bottom and left. Without colour, they tell the grade.
 _WINDOWS = {"green": ("┏┓┛┗━┃━┃", BRIGHT_GREEN), "yellow": ("┌┐┘└─│─│", BRIGHT_YELLOW), "red": ("┌┐┘└╌╎╌╎", BRIGHT_RED)}
+_ROOMY = 42  # columns
 _TRACK = "    ▁▏▔▕"
 
 
@@ -57,7 +58,8 @@ class Camera(Panel):
         glimpse, pictured = now.glimpses[now.node], now.picture is not None and mode != "lines"
         view = now.seen.frame.view if now.seen and (pictured or glimpse.tracked) else glimpse.view
         pose = view.pose
-        heading(cells, "Camera", f"pan {pose.pan_deg:z.0f}° tilt {pose.tilt_deg:z.0f}° zoom {pose.zoom:.1f}")
+        zoom = f" zoom {pose.zoom:.1f}" if cells.width >= _ROOMY else f" {pose.zoom:.1f}x"
+        heading(cells, "Camera", f"pan {pose.pan_deg:z.0f}° tilt {pose.tilt_deg:z.0f}°{zoom}")
         cells = cells.part(*picture_place(Size(cells.width, cells.height), view))
         if not cells.glyphs.size or (pictured and mode == "graphics"):
             return

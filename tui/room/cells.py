@@ -145,8 +145,8 @@ def _whole(glyphs: list[str]) -> list[str]:
 @lru_cache(maxsize=1 << 14)
 def _style(colour: int, background: int, marks: int) -> Style:
     style = Style.from_color(_colour(colour), _colour(background))
-    flags = (marks & mark > 0 or None for mark in (BOLD, DIM, REVERSE))
-    return style + Style(**dict(zip(("bold", "dim", "reverse"), flags, strict=True))) if marks else style
+    bold, dim, reverse = (marks & mark > 0 or None for mark in (BOLD, DIM, REVERSE))
+    return style + Style(bold=bold, dim=dim, reverse=reverse) if marks else style
 
 
 @lru_cache(maxsize=1 << 13)

@@ -5,6 +5,7 @@ from tui.room.cells import BOLD, BRIGHT_CYAN, CYAN, FAINT, PLAIN, REVERSE, STRON
 from tui.room.desk import Desk
 from tui.room.mosaic import Mosaic
 from tui.room.panel import Panel
+from tui.room.wireframe import draw_wire_panorama
 
 _POINTS = {-180: "S", -135: "SW", -90: "W", -45: "NW", 0: "N", 45: "NE", 90: "E", 135: "SE", 179.9: "S"}
 _OUT_OF_VIEW = 0.55  # of its brightness
@@ -18,6 +19,7 @@ class Compass(Panel):
     def __init__(self) -> None:
         super().__init__()
         self._mosaic = Mosaic()
+        self._lines: tuple[object, Cells] = None, Cells(0, 0)
 
     def draw(self, cells: Cells, desk: Desk) -> None:
         now, width = desk.overview, cells.width
@@ -29,12 +31,18 @@ class Compass(Panel):
 
         below = cells.part(0, 1)
         if now.panorama is not None and below.glyphs.size and desk.pictures[0] != "lines" and desk.palette != "none":
-            lit = (now.panorama * _OUT_OF_VIEW).astype("uint8")
+            colours = now.panorama if desk.palette == "true" else now.panorama.mean(axis=2, keepdims=True).repeat(3, 2)
+            lit = (colours * _OUT_OF_VIEW).astype("uint8")  # of 256 colours, few are dark
             step = lit.shape[1] / width
             for each in shown:
                 within = slice(round(each * step), round((each + 1) * step))
                 lit[:, within] = now.panorama[:, within]
             self._mosaic.draw(below, lit, desk.palette)
+        else:
+            if self._lines[0] != (key := (now.node, below.glyphs.shape)):
+                self._lines = key, Cells(below.width, below.height)
+                draw_wire_panorama(self._lines[1], desk.setting.plan, desk.setting.masts[now.node].at)
+            below.glyphs[:], below.looks[:] = self._lines[1].glyphs, self._lines[1].looks
         cells.write(0, 0, ("─" * width, FAINT))
         for each, glyph in zip(shown, "┣" + "━" * (len(shown) - 2) + "┫", strict=False):
             cells.write(each, 0, (glyph, CYAN.marked(BOLD)))
@@ -42,7 +50,7 @@ class Compass(Panel):
             if (len(name) == 1 or width > 100) and (each := _column(pan_deg, width)) not in (shown[0], shown[-1]):
                 cells.write(each, 0, (name, STRONG if each in shown else PLAIN))
         if now.aim:
-            cells.write(_column(now.aim.pose.pan_deg, width), 0, ("▼", BRIGHT_CYAN.marked(BOLD | REVERSE)))
+            cells.write(_column(now.aim.pan_deg, width), 0, ("▼", BRIGHT_CYAN.marked(BOLD | REVERSE)))
         for at in now.people or ():
             below.label(column(at), below.height - 1, "○", STRONG)
         for at in glimpse.tracked.values():

@@ -7,7 +7,7 @@ from tui.room.desk import SIGNS, Desk
 from tui.room.panel import Panel, heading
 from twin.wording import place_text
 
-_STAGES_WIDTH = 30
+_STAGES_WIDTH = 28
 
 
 class Evidence(Panel):

@@ -8,6 +8,7 @@ import PIL.Image
 from textual.geometry import Region
 
 from tui.room.desk import Desk
+from tui.room.sixel import SixelPicture
 from twin.output.video import annotate
 
 _BYTES_A_CELL = 110  # measured in Sixel, with cells of 10 x 20 pixels
@@ -20,9 +21,9 @@ def ask_terminal() -> Callable[[], Any] | None:
 
     if renderable.Image not in (renderable.SixelImage, renderable.TGPImage):
         return None
-    from textual_image.widget import Image
+    from textual_image.widget import TGPImage  # importing it asks for the size of a cell
 
-    return Image
+    return SixelPicture if renderable.Image is renderable.SixelImage else TGPImage
 
 
 class Graphics:

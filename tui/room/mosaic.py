@@ -13,13 +13,13 @@ from tui.room.cells import DIM, TRUE, Cells
 Palette: TypeAlias = Literal["true", "256", "none"]
 
 _QUARTERS = np.array(list(" ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"))
-_SHADES = np.array(list(" .:-=+*#"))
+_SHADES = np.array(list(" ..:::--="))
 _LUMA = np.array([0.114, 0.587, 0.299], np.float32)
 # Levels of 255, chosen by eye. Each saves bytes: on noise, on faint texture, and on a colour much like the one before.
 _STEADY, _FLAT, _ALIKE = 12, 14, 6
 _CUBE = (0, 95, 135, 175, 215, 255)
 _XTERM = np.array([*product(_CUBE, repeat=3), *[(8 + 10 * step,) * 3 for step in range(24)]], np.uint8)
-_HUE_WEIGHT = 1.6  # the palette has far more greys than dull colours, which would else all turn grey
+_LIGHT_WEIGHT, _HUE_WEIGHT = 0.6, 1.4  # by eye: the palette has few dull colours, so most would turn grey
 
 
 class Mosaic:
@@ -75,4 +75,7 @@ def _numbers(bgr: NDArray[np.float32], palette: Palette) -> NDArray[np.int32]:
 
 def _lab(bgr: NDArray[np.uint8], saturation: float) -> NDArray[np.float32]:
     lab = cv2.cvtColor(np.ascontiguousarray(bgr[None]), cv2.COLOR_BGR2Lab)[0].astype(np.float32)
-    return (lab - (0, 128, 128)) * np.array([0.6, saturation, saturation], np.float32)
+    lab -= (0, 128, 128)
+    lab *= (_LIGHT_WEIGHT, saturation, saturation)
+    weighted: NDArray[np.float32] = lab
+    return weighted

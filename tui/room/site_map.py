@@ -24,6 +24,7 @@ from tui.room.cells import (
     YELLOW,
     Cells,
     Ink,
+    Phrase,
     lines_of,
     width_of,
 )
@@ -31,6 +32,7 @@ from tui.room.desk import SIGNS, Desk
 from tui.room.panel import Panel, heading
 
 _TRUE, _TRACKED, _BOTH = ("○", STRONG), ("✕", MAGENTA.marked(BOLD)), ("●", BRIGHT_CYAN)
+_LEGEND: tuple[Phrase, ...] = _TRUE, " true ", _TRACKED, " tracked ", _BOTH, " both"
 _SAME_M = 1.5  # a track this near to someone is drawn as one with them
 _ROUND_A_MAST_M, _CLOSE_UP_M, _EMPTY_SITE_M = 12.0, 14.0, 24.0
 _ROOMY = 56  # columns, from which names are written
@@ -62,9 +64,7 @@ class SiteMap(Panel):
 
     def draw(self, cells: Cells, desk: Desk) -> None:
         now, masts = desk.overview, desk.setting.masts
-        legend = (
-            [_TRUE, " true ", _TRACKED, " tracked ", _BOTH, " both"] if now.people is not None else [_BOTH, " tracked"]
-        )
+        legend = _LEGEND if now.people is not None else (_BOTH, " tracked")
         cells = heading(cells, "Map", *legend)
         key = cells.glyphs.shape, desk.close_up and now.node
         if not self._ground or self._ground[0] != key:
@@ -86,7 +86,14 @@ class SiteMap(Panel):
             sign, ink = SIGNS[entry.status]
             cells.stroke(scale(lines_of([entry.path] if len(entry.path) > 1 else [])), ink)
             cells.write(*scale.cell(entry.at), (sign, ink.marked(REVERSE | BOLD)))
+        _draw_scale(cells, scale)
         _draw_people(cells, desk, scale)
+
+
+def _draw_scale(cells: Cells, scale: _Scale) -> None:
+    most_m = max(cells.width / 5, 1) / scale.per_m
+    bar_m = max(step * 10.0 ** math.floor(math.log10(most_m / step)) for step in (1, 2, 5))
+    cells.write(0, cells.height - 1, (f"├{'─' * (round(bar_m * scale.per_m) - 1)}┤{bar_m:g} m", FAINT))
 
 
 def _draw_people(cells: Cells, desk: Desk, scale: _Scale) -> None:
@@ -127,9 +134,6 @@ def _ground(cells: Cells, desk: Desk) -> tuple[Cells, _Scale]:
         x, y = scale.cell((np.mean(zone.outline, axis=0)[0], np.max(zone.outline, axis=0)[1]))
         if cells.width >= _ROOMY and 0 <= x < cells.width and 0 < y <= cells.height:
             cells.label(x - width_of([zone.name]) // 2, y - 1, zone.name, ink)
-    most_m = max(cells.width / 5, 1) / scale.per_m
-    bar_m = max(step * 10.0 ** math.floor(math.log10(most_m / step)) for step in (1, 2, 5))
-    cells.write(0, cells.height - 1, (f"├{'─' * (round(bar_m * scale.per_m) - 1)}┤{bar_m:g} m", FAINT))
     return cells, scale
 
 

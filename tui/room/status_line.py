@@ -35,7 +35,7 @@ class StatusLine(Panel):
             *([(f" · {moment:%a %H:%M}", FAINT)] if moment else []),
             (f" · seed {setting.seed}", FAINT),
         ]
-        if pose := now.aim and now.aim.pose:
+        if pose := now.aim:
             time.append((f"by hand {pose.pan_deg:z.0f}° {pose.tilt_deg:z.0f}° {pose.zoom:.1f}x  ", CYAN.marked(BOLD)))
         left = [*_pace(desk), *time, *names]
         score: list[Phrase] = [(f"  {sign} {n} {word}", ink) for (sign, ink), n, word in counts]

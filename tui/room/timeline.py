@@ -75,10 +75,12 @@ def _draw_entry(cells: Cells, entry: Entry, desk: Desk, time_width: int, chosen:
     to_come = entry.time_s > desk.overview.time_s
     title = entry.title + f" · {entry.node}" * bool(entry.node and len(desk.setting.masts) > 1 and cells.width > 60)
     x = cells.write(0, 0, (f"{desk.when(entry.time_s):>{time_width}} ", FAINT), (f"{sign} ", ink))
-    start = max(cells.width - width_of([entry.outcome]), x + 1 + min(width_of([title]), (cells.width - x) // 2))
-    cells.part(0, 0, max(start - bool(entry.outcome), 1)).write(
+    crowded = x + width_of([title, " ", entry.outcome]) > cells.width  # the sign says as much as these words
+    outcome = entry.outcome.removeprefix("alerted " * crowded).removeprefix("missed: " * crowded)
+    start = max(cells.width - width_of([outcome]), x + 1 + min(width_of([title]), (cells.width - x) // 2))
+    cells.part(0, 0, max(start - bool(outcome), 1)).write(
         x, 0, (title, FAINT if to_come else PLAIN.marked(BOLD * chosen))
     )
-    cells.write(start, 0, (entry.outcome, ink))
+    cells.write(start, 0, (outcome, ink))
     if chosen and desk.pinned:
         cells.looks[..., 0], cells.looks[..., 2] = -1, REVERSE

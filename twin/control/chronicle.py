@@ -45,8 +45,8 @@ class Chronicle:
             case Reported(node, trouble) if self._gateway_only or trouble.kind in _GATEWAY_S_OWN:
                 self._news.append(_trouble(now_s, node, trouble))
             case DeviceState(device, working, detail):
-                status, outcome = ("mended", "works again") if working else ("trouble", "failed")
-                self._news.append(Entry(now_s, status, device, outcome, (detail,) * bool(detail), station))
+                outcome, details = "works again" if working else "failed", (detail,) * bool(detail)
+                self._news.append(Entry(now_s, "mended" if working else "trouble", device, outcome, details, station))
             case Command():
                 self._command(now_s, message)
 
@@ -92,8 +92,8 @@ def _incident(event: Event, told: list[str], open_at_s: float | None) -> Entry:
         return replace(entry, status="open", outcome="no alert yet", evidence=(where,))
     means, cure = ADVICE[event.miss_cause or "run_ended"]
     as_yet = open_at_s is not None and "run ended" in (event.evidence or "")
-    evidence = f"{event.node}{', if the run ended now' * as_yet}: {event.evidence}"
-    return replace(entry, status="missed", evidence=(f"{means} {evidence}", cure))
+    evidence = f"At {event.node}{', if the run ended now' * as_yet}: {event.evidence}"
+    return replace(entry, status="missed", evidence=(means, evidence, cure))
 
 
 def _raised(node: str, alert: Alert) -> Entry:
@@ -102,8 +102,8 @@ def _raised(node: str, alert: Alert) -> Entry:
 
 def _trouble(now_s: float, node: str, trouble: Trouble) -> Entry:
     said = f"{node} reports {spoken(trouble.kind)}{' no longer' * trouble.over}."
-    status, outcome = ("mended", "over") if trouble.over else ("trouble", node)
-    return Entry(now_s, status, spoken(trouble.kind), outcome, (said,), node)
+    status: Status = "mended" if trouble.over else "trouble"
+    return Entry(now_s, status, spoken(trouble.kind), "over" if trouble.over else node, (said,), node)
 
 
 def _title(about: Alert | ReceivedAlert | Event) -> str:

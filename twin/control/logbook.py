@@ -2,9 +2,10 @@
 
 import math
 from collections import deque
+from dataclasses import replace
 
 from actors.actor import Message, Move
-from actors.geometry import Point, Pose
+from actors.geometry import Point, Pose, View
 from actors.link.news import Acknowledged, Heartbeat, HeldBack, Sent
 from actors.messages import Alert, Delivered, Frame, Outbox, Received, Tracks, Vitals
 from actors.objects.windows import Searched, Verdict
@@ -19,6 +20,14 @@ RECENT_S = 4.0  # for this long an alert is shown, and a frame counts towards th
 def node_of(station: str, message: Message) -> str:
     """A gateway and a user name the node that they speak of."""
     return message.node if isinstance(message, Delivered | Heartbeat | Steered) else station
+
+
+def _carried(verdict: Verdict, before: View, after: View) -> Verdict | None:
+    """Into another view from the same mount."""
+    pixels, depths = after.project(before.rays([verdict.window[:2], verdict.window[2:]]))
+    x1, y1, x2, y2 = pixels.ravel().tolist()
+    inside = depths.min() > 0 and x1 < after.width and x2 > 0 and y1 < after.height and y2 > 0
+    return replace(verdict, window=(x1, y1, x2, y2)) if inside else None
 
 
 class Logbook:
@@ -43,7 +52,7 @@ class Logbook:
                 self._count(now_s, frame)
             case Searched(frame):
                 self._searched = message
-                if not self.seen or now_s - self.seen.frame.taken_s > RECENT_S or not self.seen.sightlines:
+                if not self.seen or not self.seen.sightlines:
                     self.seen = Tracks(frame, ())  # a node that searches only for objects tracks nobody
                 self._count(now_s, frame)
             case Alert():
@@ -69,9 +78,13 @@ class Logbook:
 
     @property
     def windows(self) -> tuple[Verdict, ...]:
-        """Those of the last search, unless that is long past."""
+        """Those of the last search, unless that is long past, where they fall in the frame that is `seen`."""
         searched, seen = self._searched, self.seen
-        return searched.verdicts if searched and seen and seen.frame.taken_s - searched.frame.taken_s < RECENT_S else ()
+        if not (searched and seen) or seen.frame.taken_s - searched.frame.taken_s > RECENT_S:
+            return ()
+        if seen.frame.number == searched.frame.number:
+            return searched.verdicts
+        return tuple(filter(None, (_carried(each, searched.frame.view, seen.frame.view) for each in searched.verdicts)))
 
     def tracked(self, now_s: float) -> dict[int, Point]:
         recent = self.seen and now_s - self.heard_s < RECENT_S

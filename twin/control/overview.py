@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple, TypeAlias
 
 from actors.arrays import Image
-from actors.geometry import Point, Point3, View
+from actors.geometry import Point, Point3, Pose, View
 from actors.messages import Alert, Tracks, Vitals
 from actors.objects.windows import Verdict
 from actors.zone import Zone
@@ -131,7 +131,7 @@ class Overview:
     picture: Image | None
     caption: str
     panorama: Image | None
-    aim: View | None
+    aim: Pose | None
     people: tuple[Point, ...] | None
     faults: tuple[str, ...]
     timeline: tuple[Entry, ...]

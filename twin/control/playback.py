@@ -107,14 +107,14 @@ class Playback(Session):
             finished=self.finished,
             node=node,
             glimpses=glimpses,
-            gauges=self._gauges(node),
+            gauges=self._gauges(node, glimpses[node].state),
             seen=seen,
             windows=book.windows,
             alerts=book.alerts(now_s),
             picture=picture,
             caption=caption,
             panorama=around.image,
-            aim=book.aim and self._view(node, book.aim),
+            aim=book.aim,
             people=tuple(feet[:2] for feet in restaged.world.positions(now_s).values()) if restaged else None,
             faults=tuple(map(fault_text, active)),
             timeline=self._timeline,
@@ -177,9 +177,9 @@ class Playback(Session):
             glimpses[name] = Glimpse(state, self._view(name, pose), book.tracked(self._now_s))
         return glimpses
 
-    def _gauges(self, node: str) -> Gauges:
+    def _gauges(self, node: str, state: str) -> Gauges:
         mail = tuple(Mail(actor, None, per_s) for actor, per_s in self._recording.turn_rates(self._now_s, node).items())
-        gauges = replace(self._logbooks[node].gauges(self._now_s), mail=mail)
+        gauges = replace(self._logged_gauges(node, state), mail=mail)
         if not (reading := self._reading(node)):
             return gauges
         vitals = replace(gauges.vitals, temperature_c=reading.temperature_c, battery=reading.charge)

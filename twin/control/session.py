@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,11 +10,13 @@ from actors.errors import InputError
 from actors.geometry import Pose, View
 from twin.control.brake import Brake
 from twin.control.logbook import Logbook
-from twin.control.overview import Overview, Setting
+from twin.control.overview import Gauges, Overview, Setting
 from twin.control.requests import Request
 from twin.control.surroundings import Surroundings
 from twin.runtime.clock import Enough
 from twin.scenario.scenario import Scenario
+
+_SPARSE_FPS = 0.6  # a lull has a frame every 2 s at most
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,12 @@ class Session(ABC):
         if node is not None and node not in self.setting.masts:
             raise InputError(f'there is no node "{node}" here: use one of {", ".join([*self.setting.masts][:10])}')
         return node or next(iter(self.setting.masts))
+
+    def _logged_gauges(self, node: str, state: str) -> Gauges:
+        """In a lull, fast mode skips frames that the node would analyse, and so they give no rate."""
+        gauges = self._logbooks[node].gauges(self.now_s)
+        sparse = (gauges.fps or 0) < min(_SPARSE_FPS, self._nodes[node].detector.max_fps / 2)
+        return replace(gauges, fps=None) if sparse and self.setting.fast and state == "running" else gauges
 
     def _view(self, node: str, pose: Pose) -> View:
         """A real camera's picture has a size of its own."""

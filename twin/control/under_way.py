@@ -11,8 +11,6 @@ from actors.actor import Message, Move
 from actors.arrays import Image
 from actors.errors import InputError
 from actors.geometry import Pose
-from actors.messages import Tracks
-from actors.objects.windows import Searched
 from twin.control import logbook
 from twin.control.brake import Brake
 from twin.control.chronicle import Chronicle
@@ -138,7 +136,7 @@ class UnderWay(Session):
             picture=picture,
             caption="fast mode draws no pictures" if self.setting.fast else "no frame yet" * (not book.seen),
             panorama=around.image,
-            aim=book.aim and self._view(node, book.aim),
+            aim=book.aim,
             people=tuple(feet[:2] for feet in world.positions(now_s).values()) if world else None,
             faults=tuple(map(fault_text, snapshot.faults)),
             timeline=self._timeline,
@@ -146,8 +144,10 @@ class UnderWay(Session):
 
     def _note(self, now_s: float, station: str, message: Message) -> None:
         if isinstance(message, logbook.KINDS):
-            self._logbooks[logbook.node_of(station, message)].note(now_s, message)
-            if isinstance(message, Tracks | Searched) and not self.setting.fast:
+            book = self._logbooks[logbook.node_of(station, message)]
+            before = book.seen
+            book.note(now_s, message)
+            if book.seen is not before and not self.setting.fast:
                 self._pictures[station] = self._stations[station].image
 
     def _judge(self, hurried: bool) -> None:
@@ -162,23 +162,11 @@ class UnderWay(Session):
         self._verdict_due_s = max(self._verdict_due_s, time.monotonic() + (time.thread_time() - started_s) / _SHARE)
 
     def _gauges(self, node: str, own: NodeSnapshot) -> Gauges:
-        station, gauges = self._stations[node], self._logbooks[node].gauges(self.now_s)
+        station, gauges = self._stations[node], self._logged_gauges(node, own.state)
         per_s = self._rates[node].per_s(self.now_s, {**station.turns, _BUSY: own.busy_s})
         mail = tuple(Mail(actor, unread, per_s.get(actor, 0.0)) for actor, unread in station.unread.items())
-        skipping = self.setting.fast and own.state == "running" and self._is_in_a_lull(node)
-        supply = {"watts": own.watts, "solar_w": own.solar_w if self._nodes[node].power.panel else None}
-        return replace(
-            gauges,
-            vitals=own.vitals,
-            fps=None if skipping else gauges.fps,
-            load=min(per_s[_BUSY], 1),
-            mail=mail,
-            **supply,
-        )
-
-    def _is_in_a_lull(self, node: str) -> bool:
-        """Fast mode skips frames that the node would analyse, so they give no rate."""
-        return self.now_s - self._logbooks[node].heard_s > 2 / min(self._nodes[node].detector.max_fps, 2)
+        solar_w, load = own.solar_w if self._nodes[node].power.panel else None, min(per_s[_BUSY], 1)
+        return replace(gauges, vitals=own.vitals, load=load, watts=own.watts, solar_w=solar_w, mail=mail)
 
     def _pose(self, node: str) -> Pose:
         return self._run.snapshot().nodes[node].pose

@@ -97,7 +97,7 @@ class Bench:
 
     @property
     def world(self) -> "World | None":
-        return self.judge and self.judge.world
+        return self.judge.world if self.judge else None
 
     @property
     def viewpoints(self) -> "dict[str, Viewpoint]":

@@ -54,18 +54,18 @@ def known_types() -> dict[str, type]:
         for inner in get_args(hint):
             add(inner)
 
-    others_last = sorted(_descendants(Message), key=lambda kind: not kind.__module__.startswith(("actors.", "twin.")))
+    others_last = sorted(descendants(Message), key=lambda kind: not kind.__module__.startswith(("actors.", "twin.")))
     for kind in (Effect, *others_last):
         add(kind)
     return found
 
 
-def _descendants(base: type[Message]) -> Iterator[type[Message]]:
+def descendants(base: type[Message]) -> Iterator[type[Message]]:
     """Only those that their module holds: `slots=True` leaves a discarded copy of each class behind."""
     for child in base.__subclasses__():
         if getattr(sys.modules.get(child.__module__), child.__name__, None) is child:
             yield child
-            yield from _descendants(child)
+            yield from descendants(child)
 
 
 def _plain(value: Any) -> Any:

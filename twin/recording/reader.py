@@ -18,7 +18,7 @@ from actors.actor import Effect, Message
 from actors.arrays import Image
 from actors.errors import InputError
 from actors.messages import CalendarTime
-from twin.recording.codec import decode, known_types
+from twin.recording.codec import decode, descendants
 from twin.recording.disk import segments_in
 from twin.recording.header import FILE, FOLDER, PICTURES, TURNS
 from twin.recording.reading import Part
@@ -207,9 +207,8 @@ def _rates_in(batch: bytes) -> dict[str, float]:
     return {actor: count / seconds for actor, count in sorted(Counter(turn["actor"] for turn in turns).items())}
 
 
-@lru_cache(maxsize=64)
 def _names(*bases: type[Message]) -> set[str]:
-    return {name for name, kind in known_types().items() if issubclass(kind, bases)}
+    return {kind.__name__ for base in bases for kind in (base, *descendants(base))}
 
 
 def _picture(found: tuple[float, str, bytes]) -> Picture:

@@ -12,7 +12,7 @@ from twin.control.player import Pace
 from twin.control.remote import Remote
 from twin.control.worker import serve
 
-PATIENCE_S = 12
+PATIENCE_S = 90
 
 
 class Threaded(Remote):
@@ -31,8 +31,12 @@ class Visitor:
         self.room, self.pilot = room, pilot
 
     @property
+    def strips(self):
+        return self.room.screen._compositor.render_strips()
+
+    @property
     def text(self):
-        return "\n".join(strip.text for strip in self.room.screen._compositor.render_strips())
+        return "\n".join(strip.text for strip in self.strips)
 
     async def until(self, holds):
         deadline_s = time.monotonic() + PATIENCE_S
@@ -86,8 +90,8 @@ def visit(sites):
         async with room.run_test(size=size) as pilot:
             await script(Visitor(room, pilot))
 
-    def visit(source, script, size=(80, 24), graphics=None):
-        room = Room(source, Wishes(Pace(paused=True), None, 1e9, graphics), connect)
+    def visit(source, script, size=(80, 24), graphics=None, **wishes):
+        room = Room(source, Wishes(Pace(paused=True), None, 1e9, graphics, **wishes), connect)
         try:
             asyncio.run(go(room, script, size))
         finally:

@@ -110,6 +110,15 @@ def test_quitting(visit, source, keys):
     visit(source, script)
 
 
+def test_it_can_quit_by_itself_at_the_end(visit, recorded):
+    async def script(visitor):
+        await visitor.sees("Paused")
+        await visitor.pilot.press("end")
+        await visitor.until(lambda: visitor.room.return_code == 0)
+
+    visit(recorded, script, quit_at_end=True)
+
+
 def test_a_click_chooses_a_line_or_seeks(visit, recorded):
     async def script(visitor):
         await follow(visitor, [("5", "Each incident's delay")])
@@ -127,6 +136,8 @@ def test_the_picker_says_why_a_file_does_not_open_and_opens_one_after_another(vi
 
     async def script(visitor):
         await visitor.sees("[red]\ufffd[2J.toml  site file")
+        marked = [strip.text.split()[0] for strip in visitor.strips if any(each.style.bgcolor.number for each in strip)]
+        assert marked == ["[red]\ufffd[2J.toml"]
         await visitor.press("enter", "site.fences")
         for name in ("first", "second"):
             next(tmp_path.iterdir()).write_text(f"name = '{name}'\nfast = true\n[site]")

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from rich.cells import cell_len
 from textual.geometry import Region, Size
-from textual_image.widget import SixelImage
 
 from actors.geometry import Pose, View
 from actors.messages import Frame, Track, Tracks
@@ -17,6 +16,7 @@ from tui.room.cells import TRUE, Cells
 from tui.room.compass import Compass
 from tui.room.desk import Desk
 from tui.room.site_map import SiteMap
+from tui.room.sixel import SixelPicture
 from tui.room.wall import Wall
 from twin import Node, Scenario, open_session
 from twin.control.overview import Glimpse
@@ -160,11 +160,11 @@ def test_the_picture_key_goes_from_terminal_graphics_to_cells_to_lines(visit, si
         row = Region(0, 5, 46, 1)
         await visitor.sees("no frame yet")
         await visitor.press("full_stop", without=["no frame yet"])
-        graphic = visitor.room.screen.query_one(SixelImage)
-        await visitor.until(lambda: graphic.region == Region(0, 2, 46, 13) and graphic.image.size == (640, 360))
+        graphic = visitor.room.screen.query_one(SixelPicture)
+        await visitor.sees("\x1b[3;1H\x1bP", '"1;1;460;260')  # at the picture's corner, in cells of 10 x 20 pixels
         await visitor.press("p")
         assert coloured() and not graphic.display
         await visitor.press("p")
         assert not coloured()
 
-    visit("drawn", script, graphics=SixelImage)
+    visit("drawn", script, graphics=SixelPicture)

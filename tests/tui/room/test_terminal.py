@@ -61,7 +61,6 @@ def head(tmp_path):
 
 ENDINGS = {
     "ctrl-c": (lambda room, worker, folder: room.send("\x03"), 0, b"not scored"),
-    "sigterm": (lambda room, worker, folder: room.kill(signal.SIGTERM), 0, b"not scored"),
     "crash": (lambda room, worker, folder: (folder / "crash").touch(), 1, b"as ordered"),
     "worker killed": (lambda room, worker, folder: worker.kill(), 1, b"was killed"),
     "terminal gone": (lambda room, worker, folder: room.ptyproc.fileobj.close(), None, None),
@@ -88,9 +87,11 @@ def test_however_it_ends_the_motors_and_workers_stop_and_the_terminal_is_restore
     eventually(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in workers))
 
 
-def test_the_digest_is_that_of_the_same_run_without_the_room(tmp_path):
+def test_after_sigterm_the_digest_is_shown_and_is_that_of_the_same_run_without_the_room(tmp_path):
     (tmp_path / "site.toml").write_text('fast = true\n[[people]]\ndoes = "running"\npath = [[-7, 13], [7, 13]]')
-    room = spawned(tmp_path, "site.toml", "--seed", 4, "--duration", 9, "--speed", "max", "--quit-at-end")
+    room = spawned(tmp_path, "site.toml", "--seed", 4, "--duration", 9, "--speed", "max")
+    room.expect("Finished")
+    room.kill(signal.SIGTERM)
     room.expect_exact(RESTORED)
     room.expect(r"digest (\w+)")
     assert room.match[1].decode() == run(tmp_path / "site.toml", seed=4, duration=9).digest

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from actors.actor import Move
-from actors.geometry import Pose
-from actors.messages import Trouble
+from actors.geometry import Pose, View
+from actors.messages import Frame, Tracks, Trouble
+from actors.objects.windows import Searched, Verdict
 from twin import Fault, InputError, Node, Person, Scenario, Simulation, open_recording, open_session, replay, run
+from twin.control.logbook import Logbook
 from twin.control.requests import Intrusion, Nudge, Seek, Step
 from twin.recording.commands import Command, FaultAdded, PersonAdded, Steered
 from twin.scenario.loading import changed
@@ -62,7 +64,7 @@ def test_an_incident_is_open_until_it_is_caught_or_past_catching(yard):
         session.advance(15)
         caught, missed = session.overview().timeline
     assert (missed.status, missed.outcome) == ("missed", "missed: never in view")
-    assert "at a pan of -152°" in missed.evidence[0]  # atan2(-7, -13)
+    assert "at a pan of -152°" in missed.evidence[1]  # atan2(-7, -13)
     assert f"{sum(seconds for _, seconds in caught.delay):.1f} s" in caught.outcome
 
 
@@ -116,6 +118,15 @@ def test_an_intruder_wakes_a_sleeping_node(yard):
         session.post(PersonAdded(Person(path=[(-3, 8), (3, 8)])))
         session.advance(4)
         assert session.overview().glimpses["gate"].state == "running"
+
+
+def test_the_windows_of_an_earlier_frame_stay_on_what_they_showed_as_the_camera_turns():
+    book, before, after = Logbook(), View(640, 360, 90), View(640, 360, 90, Pose(45))
+    windows = [Verdict((x, 170, x + 20, 190), "dog", 0.9, True, 0.9) for x in (620, 0)]
+    book.note(1, Searched(Frame(1, 0.9, before), tuple(windows)))
+    book.note(2, Tracks(Frame(2, 1.9, after), ()))
+    [carried] = book.windows
+    assert carried.window[2] == pytest.approx(320)  # the right edge of a 90° lens, after a pan of 45°
 
 
 def test_a_step_ends_at_the_next_analysed_frame(yard):
