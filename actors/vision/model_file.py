@@ -77,12 +77,8 @@ def find_model(model: str, builtin_file: str = "", usual: str = BUILTIN) -> Path
 
 
 def _download(model: str, repository: str, file: str | None) -> Path:
-    try:
-        import huggingface_hub
-    except ImportError as error:
-        raise InputError(
-            f"{model} is not a file here, and fetching it needs a package: pip install huggingface_hub"
-        ) from error
+    import huggingface_hub
+
     try:
         files = [file] if file else [name for name in _listing(repository) if name.endswith(".onnx")]
         if len(files) == 1:

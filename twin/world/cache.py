@@ -85,7 +85,7 @@ def _load(path: Path) -> Panorama:
 
 
 def _save(panorama: Panorama, path: Path) -> None:
-    layers = [panorama.colour, *panorama.depth]
+    layers: list[NDArray[Any]] = [panorama.colour, *panorama.depth]
     fields = [(name, layer.dtype, layer.shape) for name, layer in zip(_LAYERS, layers, strict=True)]
     record = np.array((*layers, _checksum(layers)), np.dtype([*fields, ("checksum", np.uint32)], align=True))
     with replacing(path) as file:

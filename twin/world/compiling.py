@@ -37,4 +37,4 @@ def compiled_exactly(function: _Function) -> _Function:
 
 def compiled_within(function: _Function) -> _Function:
     """A part of compiled loops."""
-    return cast(_Function, register_jitable(fastmath=True, forceinline=True, **_OPTIONS)(function))
+    return register_jitable(fastmath=True, forceinline=True, **_OPTIONS)(function)

@@ -92,8 +92,8 @@ def draw_card(image: Image, view: View, panorama: Panorama, card: Card, shine: S
     halfway = towards - (0, 0, 1)
     glint = key * card.sprite.gloss * 255
     light = np.array([fill, key, towards, shine.bars, halfway / (np.linalg.norm(halfway) + 1e-9), glint, axes[:, 2]])
-    sprite = (colour, form), to_texels, shifts, (range_m, card.prop.size_m)
-    _paint(image, window, *panorama.behind(view), *sprite, light, shine.grey, np.empty(8))
+    (maps, depth), lengths_m = panorama.behind(view), (range_m, card.prop.size_m)
+    _paint(image, window, maps, depth, (colour, form), to_texels, shifts, lengths_m, light, shine.grey, np.empty(8))
 
 
 def visible_share(view: View, panorama: Panorama, card: Card) -> float:
