@@ -96,6 +96,7 @@ def test_test_alerts_reach_broker_and_phone_from_a_stopped_and_a_running_node_un
     with serving(gateway_service, lambda: gateway_service.run_gateway(load_gateway(root / "gateway"), None)):
         stopped = list(examine(find_subject(root), test_alert=True))
         with serving(node_service, lambda: node_service.run_node(load_node(root, "gate"), None)):
+            gateway.eventually(lambda: said(examine(find_subject(root / "nodes/gate")), "radio")[0][0] == "ok")
             running = list(examine(find_subject(root / "nodes/gate"), test_alert=True))
             with pytest.raises(InputError, match="the node is running"):
                 list(calibrate(find_subject(root), root / "figures", None))
