@@ -39,7 +39,8 @@ class Case(NamedTuple):
         if usual.cpu_s < _REPEATED_BELOW_S:
             usual = min(usual, *(self.act(bench, self.size) for _ in range(2)))
         tenfold = {axis: self.act(bench, self.size.tenfold(axis)) for axis in self.axes}
-        yield table.row(self.title, self.described, start, usual, tenfold)
+        nodes_start = self.act(bench, self.least.tenfold("nodes")) if start and "nodes" in self.axes else None
+        yield table.row(self.title, self.described, start, usual, tenfold, nodes_start)
 
 
 def prints(text, *words):
@@ -210,7 +211,15 @@ CASES = [
     Case("tui", "`tui`, at top speed", _BRIEF, tui, AXES, Size(10)),
     Case("python", "Python: `Simulation`, adaptive patrol", _BRIEF, step, AXES, Size(10)),
     Case("loop", "Python: `run` in a loop", "3 seeds of 1 s", loop, ("duration",), Size(3)),
-    Case("radios", "Python: `run_radios`", "1 day, 10 nodes", radios, ("duration", "nodes"), Size(86400, nodes=10)),
+    Case(
+        "radios",
+        "Python: `run_radios`",
+        "1 day, 10 nodes",
+        radios,
+        ("duration", "nodes"),
+        Size(86400, nodes=10),
+        Size(1, nodes=10),
+    ),
     Case("video", "`watch`, H.264", _CLIP, watch_video, _FOOTAGE),
     Case("images", "`watch`, JPEG files", _CLIP, watch_images, _FOOTAGE),
     Case("detections", "`watch`, given detections", _CLIP, watch_detections, _FOOTAGE),

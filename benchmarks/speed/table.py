@@ -11,29 +11,39 @@ _LEAK_SHARE, _LEAK_MB = 0.1, 10  # of the usual peak, and at least this
 HEADER = "\n".join(
     f"| {' | '.join(cells)} |"
     for cells in (
-        ["Feature", "Usual size", "Start-up", "Usual: CPU, wall, memory", *(f"10 x {axis}" for axis in AXES)],
+        [
+            "Feature",
+            "Usual size",
+            "Start-up; with 10 x nodes",
+            "Usual: CPU, wall, memory",
+            *(f"10 x {axis}" for axis in AXES),
+        ],
         ["---"] * (4 + len(AXES)),
     )
 )
 
 
-def row(title, size, start, usual, tenfold):
-    """`tenfold` has a cost for each axis that applies. A feature with no `start` is all start-up."""
+def row(title, size, start, usual, tenfold, nodes_start=None):
+    """`tenfold` has a cost for each axis that applies. A feature with no `start` is all start-up.
+
+    Each node has a start-up of its own, so `nodes_start` is that of ten times as many.
+    """
     if not all(cost.work for cost in (usual, *tenfold.values())):
         raise Failure(f"{title} did no work: {usual}, {tenfold}")
     if "duration" in tenfold and tenfold["duration"].work < _LEAST_GROWTH * usual.work:
         raise Failure(f"{title} did {usual.work} of work, and only {tenfold['duration'].work} in ten times as long")
     start_s = start.cpu_s if start else 0.0
-    cells = [title, size, _seconds(start_s) if start else ""]
+    starts_s = dict.fromkeys(AXES, start_s) | ({"nodes": nodes_start.cpu_s} if nodes_start else {})
+    cells = [title, size, "; ".join(_seconds(each.cpu_s) for each in (start, nodes_start) if each)]
     cells.append(f"{_seconds(usual.cpu_s)}, {_seconds(usual.wall_s)}, {usual.peak_mb:.0f} MB")
-    cells += [_grown(axis, start_s, usual, tenfold[axis]) if axis in tenfold else "" for axis in AXES]
+    cells += [_grown(axis, usual, start_s, tenfold[axis], starts_s[axis]) if axis in tenfold else "" for axis in AXES]
     return f"| {' | '.join(cells)} |"
 
 
-def _grown(axis, start_s, usual, larger):
+def _grown(axis, usual, start_s, larger, larger_start_s):
     """What grows faster than it should is bold."""
     work_s, least_s = usual.cpu_s - start_s, max(_LEAST_WORK_S, _LEAST_WORK_SHARE * start_s)
-    ratio = max(larger.cpu_s - start_s, 0) / max(work_s, least_s)
+    ratio = max(larger.cpu_s - larger_start_s, 0) / max(work_s, least_s)
     time = _seconds(larger.cpu_s) + (f" ({ratio:.1f} x)" if work_s >= least_s else "")
     leaks = axis == "duration" and larger.peak_mb - usual.peak_mb > max(_LEAK_SHARE * usual.peak_mb, _LEAK_MB)
     return f"{_bold(time, ratio > _STEEP)}, {_bold(f'{larger.peak_mb:.0f} MB', leaks)}"
