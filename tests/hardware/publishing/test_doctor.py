@@ -10,9 +10,11 @@ import pytest
 
 from actors.errors import InputError
 from actors.link.packet import Codebook, Form
+from actors.messages import DeviceState
 from hardware.checkup.calibration import calibrate
 from hardware.checkup.doctor import examine, with_keys
 from hardware.emulation import Emulation
+from twin.checkup.hatch import Hatch
 from twin.checkup.subject import find_subject
 from twin.field import gateway as gateway_service
 from twin.field import node as node_service
@@ -90,13 +92,20 @@ def test_test_alerts_reach_broker_and_phone_from_a_stopped_and_a_running_node_un
         nonces.append((form, session, counter))
         return sealing(book, form, life, session, counter, body)
 
+    def note(hatch, now_s, node, message):
+        noting(hatch, now_s, node, message)
+        if isinstance(message, DeviceState) and message.device == "radio" and message.working:
+            radios_up.add(node)
+
     nonces, sealing, hook, subscriber = [], Codebook.seal, webhook(), broker.subscriber()
+    radios_up, noting = set(), Hatch.__call__
     monkeypatch.setattr(Codebook, "seal", seal)
+    monkeypatch.setattr(Hatch, "__call__", note)
     root = deploy(mqtt=broker.url, notify=[hook.url])
     with serving(gateway_service, lambda: gateway_service.run_gateway(load_gateway(root / "gateway"), None)):
         stopped = list(examine(find_subject(root), test_alert=True))
         with serving(node_service, lambda: node_service.run_node(load_node(root, "gate"), None)):
-            gateway.eventually(lambda: said(examine(find_subject(root / "nodes/gate")), "radio")[0][0] == "ok")
+            gateway.eventually(lambda: "gate" in radios_up)
             running = list(examine(find_subject(root / "nodes/gate"), test_alert=True))
             with pytest.raises(InputError, match="the node is running"):
                 list(calibrate(find_subject(root), root / "figures", None))
