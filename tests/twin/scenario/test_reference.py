@@ -11,7 +11,8 @@ SCHEMA = Scenario.model_json_schema()
 INTRODUCTION = """# Every key
 
 Each table of a [site file](scenarios.md), with its class in Python. The page beside it says what the keys mean, and
-what an unset one does; `options` are for [plug-ins](plugins.md).
+what an unset one does; `options` are for [plug-ins](plugins.md). A `dict` serves in place of any class.
+
 A time is seconds or text such as `"3min"`, up to 366 days. A place is `[x, y]` in metres, each within 100 km.
 [Limits](limits.md) has what holds for several keys together.
 """
@@ -64,9 +65,13 @@ def span(schema):
     high = next(((key, schema[key]) for key in ("le", "exclusiveMaximum", "maximum") if key in schema), None)
     is_time = schema.get("maximum") == 366 * 86400
     kind = "a time" if is_time else "a whole number" if schema["type"] == "integer" else "a number"
-    words = [f"{'above' if low[0] in ('gt', 'exclusiveMinimum') else 'from'} {figure(low[1])}"] if low else []
+    if low and high and low[1] == high[1]:
+        return f"only `{low[1]}`"
+    above = low and low[0] in ("gt", "exclusiveMinimum")
+    words = [f"{'above' if above else 'from'} {figure(low[1])}"] if low else []
     if high and not (is_time and high[0] == "maximum"):
-        words.append(f"{'to below' if high[0] == 'exclusiveMaximum' else 'to'} {figure(high[1])}")
+        bounds = ("and below", "and up to") if above else ("to below", "to")
+        words.append(f"{bounds[high[0] != 'exclusiveMaximum']} {figure(high[1])}")
     return kind if is_time and words == ["from 0"] else " ".join([kind, *words, *["s"] * is_time])
 
 
@@ -95,7 +100,11 @@ def default(key, schema):
         return "required"
     if field.get("default") in (None, []):
         return "unset"
-    return "its defaults" if class_in(field) else f"`{json.dumps(field['default'])}`"
+    if (schema["title"], key) == ("Scenario", "name"):
+        return "the file's name"
+    if class_in(field):
+        return "one, with its defaults" if isinstance(field["default"], list) else "its defaults"
+    return f"`{json.dumps(field['default'])}`"
 
 
 def reference():
