@@ -56,6 +56,11 @@ class Conversation:
         with self._lock:
             self._next_orders = packets
 
+    def _open_with(self, packets: Sequence[Packet]) -> None:
+        """They count as begun, so that a later order follows them and cannot take their place."""
+        with self._lock:
+            self._orders, self._next_orders = deque(packets), ()
+
     def _interrupt(self, packets: Sequence[Packet]) -> None:
         with self._lock:
             self._orders, self._next_orders, self._awaited = deque(packets), (), None

@@ -43,7 +43,7 @@ class _PelcoWire(Conversation):
         super().__init__(SerialLine(serial_path(address), unit.baud), report)
 
     def greet(self) -> None:
-        self._order([self._packet(codec.drive(STILL)), self._packet(Frame(Opcode.ZOOM_SPEED, 3))])
+        self._open_with([self._packet(codec.drive(STILL)), self._packet(Frame(Opcode.ZOOM_SPEED, 3))])
 
     def go(self, target: Triple) -> None:
         values = [codec.to_value(motor, target[motor], self._unit.zoom_units) for motor in Motor]

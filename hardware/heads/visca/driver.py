@@ -42,7 +42,7 @@ class _ViscaWire(Conversation):
         first = {SERIAL: [bytes([codec.BROADCAST]) + codec.SET_ADDRESS + codec.END], SONY: [codec.RESET_SEQUENCE]}
         greeting = [Packet(data, _ANSWER_S) for data in first.get(self._scheme, [])]
         # A camera that was out of step has ignored the stop.
-        self._order([*greeting, *self._packets([codec.CLEAR, *self._driving(STILL)], tries=1)])
+        self._open_with([*greeting, *self._packets([codec.CLEAR, *self._driving(STILL)], tries=1)])
 
     def go(self, target: Triple) -> None:
         pan, tilt, zoom = (round(value * scale) for value, scale in zip(target, self._unit.scales, strict=True))

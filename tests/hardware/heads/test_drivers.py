@@ -14,7 +14,9 @@ from actors.actor import Move, Turn
 from actors.errors import InputError
 from actors.geometry import Pose
 from hardware.address import parse
-from hardware.heads.visca.driver import ViscaHead
+from hardware.heads.gearing import Gearing
+from hardware.heads.visca.driver import ViscaHead, _ViscaWire
+from hardware.heads.visca.unit import ViscaUnit
 from twin.plugins import registered
 from twin.scenario.head import Head
 
@@ -139,3 +141,15 @@ def test_a_password_of_any_characters_may_come_from_the_environment_or_a_file(mo
         address = parse(f"onvif://admin:{reference}@127.0.0.1:2020")
         assert (address.password, address.name) == (password, "onvif://127.0.0.1:2020")
         assert "ss" not in repr(address).removeprefix("Address")
+
+
+def test_a_move_that_comes_straight_after_the_greeting_does_not_take_its_place():
+    with socket.socket(type=socket.SOCK_DGRAM) as camera:
+        camera.bind(("127.0.0.1", 0))
+        camera.settimeout(30)
+        address, unit = parse(f"visca+sony://127.0.0.1:{camera.getsockname()[1]}"), ViscaUnit(reply_port=0)
+        with closing(_ViscaWire(address, unit, Gearing(unit, Head()), print)) as wire:
+            with wire._lock:  # so that the line's thread cannot begin the one before the other is given
+                wire.greet()
+                wire.go((10, 0, 0))
+            assert camera.recv(99) == x("02 00 00 01 00 00 00 00 01")
