@@ -101,9 +101,9 @@ def disks(stack, folder):
 
 
 def memory(stack, folder, minutes=30):
-    """At the default picture size, with the walker raising an alert every 14 s."""
-    camera = "nodes.gate.camera={width=640,height=360,fps=2}"
-    chain, started_s, rows = Chain(stack, folder, [camera, "nodes.gate.detector.max_fps=2"]), time.monotonic(), []
+    """With the default picture size, frame rate and patrol. A walker enters the zone every 14 s."""
+    changes = ["camera={width=640,height=360,fps=8}", "detector.max_fps=8", 'patrol={kind="adaptive"}']
+    chain, started_s, rows = Chain(stack, folder, [f"nodes.gate.{each}" for each in changes]), time.monotonic(), []
     chain.emulator.type("start")
     for minute in range(1, int(minutes) + 1):
         time.sleep(max(started_s + 60 * minute - time.monotonic(), 0))
