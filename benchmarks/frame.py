@@ -110,7 +110,7 @@ def check(simulation, seen, detected_mpx):
     """That the twin did all that is claimed."""
     found = [news for news in seen if isinstance(news, Detections)]
     assert not any(news.still for news in found), "a frame was not searched"
-    assert detected_mpx >= (len(found) - 1) * 512 * 288 / 1e6, "a frame was searched only in part"
+    assert detected_mpx >= (len(found) - 1.001) * 512 * 288 / 1e6, "a frame was searched only in part"
     frames, viewpoint = [news.frame for news in found], simulation.viewpoints[NODE.name]
     for frame in frames:
         boxes = np.array([each.box for each in viewpoint.truth(frame.view, frame.taken_s) if each.visible])

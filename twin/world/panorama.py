@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from actors.arrays import Floats, Image
 from actors.geometry import View
-from twin.world.projection import Maps, look_up, view_maps
+from twin.world.projection import Maps, cut_view, look_up, view_maps
 
 Layers: TypeAlias = tuple[NDArray[np.uint16], NDArray[np.uint16], NDArray[np.uint8], NDArray[np.float32]]
 
@@ -49,11 +49,8 @@ class Panorama:
         """A new picture. A camera that stands still gets a copy of the last one."""
         latest = self._latest
         if latest is None or latest[0] != view:
-            source = self._level(view)
-            maps = view_maps(view, source.shape[:2])
-            picture = cv2.remap(source, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-            latest = self._latest = view, cast(Image, picture)
-        return cast(Image, cv2.cvtColor(latest[1], cv2.COLOR_BGRA2BGR))
+            latest = self._latest = view, cut_view(self._level(view), view)
+        return latest[1].copy()
 
     def behind(self, view: View) -> tuple[Maps, Layers]:
         """For the painters: the texel behind each pixel, and the depth there."""

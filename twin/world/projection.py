@@ -8,22 +8,39 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeAlias
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from actors.arrays import Floats
+from actors.arrays import Floats, Image
 from actors.geometry import View
 from twin.world.compiling import compiled, compiled_within
 
 Singles: TypeAlias = NDArray[np.float32]
-Maps: TypeAlias = tuple[Singles, Singles]
+Maps: TypeAlias = tuple[Singles, Singles, np.float32]
+"""The column and row behind each pixel when facing north, and the columns that the pan adds. Columns wrap."""
+
+_BAND_ROWS = 60  # of a view 640 px wide: their texels and maps fit a core's own cache
+_TEXELS_A_CACHE_LINE = 16
 
 
 @lru_cache(maxsize=2)
 def view_maps(view: View, shape: tuple[int, int]) -> Maps:
-    """The column and row behind each pixel. Columns may run past either edge, and wrap."""
     columns, rows = _maps_facing_north(replace(view, pose=replace(view.pose, pan_deg=0.0)), shape)
-    return columns + np.float32(math.remainder(view.pose.pan_deg, 360) / 360 * shape[1]), rows
+    return columns, rows, np.float32(math.remainder(view.pose.pan_deg, 360) / 360 * shape[1])
+
+
+def cut_view(bgra: Image, view: View) -> Image:
+    """Band by band. A remap's scattered reads wait on memory, so each band's texels are first read in order."""
+    all_columns, all_rows, shift = view_maps(view, bgra.shape[:2])
+    picture, step = np.empty((view.height, view.width, 3), np.uint8), math.ceil(_BAND_ROWS * 640 / view.width)
+    for band in (slice(top, top + step) for top in range(0, view.height, step)):
+        columns, rows = all_columns[band] + shift, all_rows[band]
+        (left, right), (top, bottom) = (map(int, cv2.minMaxLoc(each[::8, ::8])[:2]) for each in (columns, rows))
+        bgra[top:bottom, max(left, 0) : right : _TEXELS_A_CACHE_LINE, 0].copy()
+        part = cv2.remap(bgra, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+        cv2.cvtColor(part, cv2.COLOR_BGRA2BGR, dst=picture[band])
+    return picture
 
 
 def look_up(layer: NDArray[Any], offsets: Floats) -> Floats:
@@ -36,7 +53,7 @@ def look_up(layer: NDArray[Any], offsets: Floats) -> Floats:
 
 
 @lru_cache(maxsize=8)
-def _maps_facing_north(view: View, shape: tuple[int, int]) -> Maps:
+def _maps_facing_north(view: View, shape: tuple[int, int]) -> tuple[Singles, Singles]:
     # Facing north, a ray's east depends on its column alone, and its north and up on its row alone.
     across, down = np.arange(view.width) + 0.5, np.arange(view.height) + 0.5
     east = view.rays(np.c_[across, np.zeros_like(across)])[:, 0].astype(np.float32)

@@ -19,7 +19,9 @@ def padded_size(width: int, height: int) -> tuple[int, int]:
 
 def padded(image: cv2.typing.MatLike, size: tuple[int, int], colour: tuple[int, int, int]) -> Image:
     below, right = size[1] - image.shape[0], size[0] - image.shape[1]
-    return np.asarray(cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=colour), np.uint8)
+    if below or right:
+        image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=colour)
+    return np.asarray(image, np.uint8)
 
 
 def corner_boxes(centred: Boxes, scores: Boxes, x_factor: float, y_factor: float) -> Boxes:

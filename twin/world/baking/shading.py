@@ -59,7 +59,7 @@ class Shader:
         rays = np.sin(bearings_rad), np.cos(bearings_rad), np.tan(elevations_rad)
         texel_rad = 2 * (bearings_rad[1] - bearings_rad[0])
         scene = self._faces, self._atlas, self._shadows, self._patches, self._light
-        _shade(*hits, rays, texel_rad, *scene, np.zeros(4), np.zeros(4), colour)
+        _shade(hits.triangle, hits.nearness, rays, texel_rad, *scene, np.zeros(4), np.zeros(4), colour)
 
 
 def _atlas(images: Sequence[NDArray[np.uint8]], weathering: Sequence[float]) -> Atlas:

@@ -96,5 +96,6 @@ class _Relit:
         if self._day.halvings(view):
             return self._waiting
         shape = self._day.colour.shape[:2]
-        least, most, *_ = cv2.minMaxLoc(view_maps(view, shape)[0])
+        columns, _, shift = view_maps(view, shape)
+        least, most = columns.min() + shift, columns.max() + shift
         return {strip % (shape[1] // _STRIP) for strip in range(int(least // _STRIP), int((most + 1) // _STRIP) + 1)}

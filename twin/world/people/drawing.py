@@ -23,10 +23,11 @@ _PENUMBRA_M, _CONTACT_M = 0.14, 0.38
 
 
 @compiled_within
-def in_sight(depth: Layers, column: float, row: float, range_m: float) -> tuple[float, float]:
+def in_sight(maps: Maps, depth: Layers, at_x: int, at_y: int, range_m: float) -> tuple[float, float]:
     """The share of a pixel that no solid thing hides at this range, and the share that a fence's bars cover."""
     solid, fence, bars, metres = depth
     rows, columns = solid.shape
+    column, row = maps[0][at_y, at_x] + maps[2], maps[1][at_y, at_x]
     left, top = math.floor(column), int(row)
     clear, barred = 0.0, 0.0
     for corner in range(4):
@@ -114,7 +115,7 @@ def paint_figure(
                         green += own[1] * (sky * light[0, 1] + sun * light[1, 1])
                         red += own[2] * (sky * light[0, 2] + sun * light[1, 2])
             if count:
-                clear, barred = in_sight(depth, maps[0][y, x], maps[1][y, x], range_m / count)
+                clear, barred = in_sight(maps, depth, x, y, range_m / count)
                 cover, total = clear * count / (samples * samples), (blue, green, red)
                 for c in range(3):
                     colour = min(total[c] / count, 255.0) * (1 - barred) + light[3, c] * barred
@@ -169,6 +170,6 @@ def paint_shadow(
                 contact = max(1 - math.sqrt(away_m2) / contact_m, 0.0)
                 dark = min(shade[i] / penumbra_m, 1.0) * _SHADOW_DEPTH * sun + contact * _CONTACT_DEPTH
                 range_m = math.sqrt(east * east + north * north + height_m * height_m)
-                clear, barred = in_sight(depth, maps[0][y, x], maps[1][y, x], GROUND_SLACK * range_m)
+                clear, barred = in_sight(maps, depth, x, y, GROUND_SLACK * range_m)
                 for c in range(3):
                     image[y, x, c] = image[y, x, c] * (1 - dark * clear * (1 - barred)) + 0.5

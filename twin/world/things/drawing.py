@@ -152,7 +152,7 @@ def _paint(
             share = 1 / total[3]
             right, under, ahead = total[4] * share, total[5] * share, total[6] * share
             range_m = GROUND_SLACK * (lengths_m[0] - total[7] * share * lengths_m[1])
-            clear, barred = in_sight(depth, maps[0][y, x], maps[1][y, x], range_m)
+            clear, barred = in_sight(maps, depth, x, y, range_m)
             cover = clear * total[3] / len(shifts)
             sun = max(right * light[2, 0] + under * light[2, 1] + ahead * light[2, 2], 0.0)
             glint = max(right * light[4, 0] + under * light[4, 1] + ahead * light[4, 2], 0.0) ** 24
