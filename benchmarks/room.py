@@ -29,7 +29,8 @@ KEYS = (
     ("3", "Map", False),
     ("1", "Timeline", False),
     ("?", "esc closes", False),
-    ("?", "Timeline", False),
+    ("\r ", "Paused", False),  # the first closes the help, which leaves no word of its own
+    (" ", "▶", False),
     ("\x1b[C", "by hand", True),
     ("r", "back on patrol", True),
 )

@@ -59,25 +59,26 @@ class Room(App[None]):
     def compose(self) -> ComposeResult:
         yield Static(id="opening")
 
-    async def on_mount(self) -> None:
-        await self._open(self._source) if self._source else self.action_pick()
+    def on_mount(self) -> None:
+        self._open(self._source) if self._source else self.action_pick()
 
     def action_pick(self, trouble: str = "") -> None:
         self.push_screen(Picker(choices(), trouble), self._open)
 
-    async def _open(self, source: str | None) -> None:
+    def _open(self, source: str | None) -> None:
         if source is None:
             return None if self.control else self.exit()
         wait = ("\n\nA site that is new here takes some seconds to draw. q quits.", "dim")
         self.screen_stack[0].query_one(Static).update(Text.assemble("Opening ", (harmless(source), "bold"), wait))
-        if self.control:
-            self.control = None
-            await self.pop_screen()
         self.run_worker(self._start(source))
 
     async def _start(self, source: str) -> None:
         """The one before must first let go of its devices."""
         if number := len(self.remotes):
+            self.remotes[-1].hang_up()
+            if self.control:
+                self.control = None
+                await self.pop_screen()
             await asyncio.to_thread(self.remotes[-1].close)
 
         def tell(news: object) -> None:

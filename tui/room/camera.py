@@ -51,10 +51,10 @@ class Camera(Panel):
     def depends_on(self, desk: Desk) -> object:
         now = desk.overview
         frame = now.seen.frame if now.seen and now.picture is not None else now.time_s
-        return now.node, frame, now.windows, now.alerts, now.glimpses[now.node].state, desk.pictures[0]
+        return now.node, frame, now.windows, now.alerts, now.glimpses[now.node].state, desk.picture_mode
 
     def draw(self, cells: Cells, desk: Desk) -> None:
-        now, mode = desk.overview, desk.pictures[0]
+        now, mode = desk.overview, desk.picture_mode
         glimpse, pictured = now.glimpses[now.node], now.picture is not None and mode != "lines"
         view = now.seen.frame.view if now.seen and (pictured or glimpse.tracked) else glimpse.view
         pose = view.pose

@@ -107,7 +107,12 @@ class Cells:
 
     def strip(self, y: int, coloured: bool) -> Strip:
         glyphs, looks = self.glyphs[y], self.looks[y].copy()
-        looks[(glyphs == " ") & (looks[:, 2] & REVERSE == 0), ::2] = PLAIN
+        # A space shows only its background, so it joins the run before it if it can.
+        blank = (glyphs == " ") & (looks[:, 2] & REVERSE == 0)
+        looks[blank, ::2] = PLAIN
+        before = looks[np.maximum.accumulate(np.arange(self.width) * ~blank)]
+        joins = blank & (before[:, 1] == looks[:, 1]) & (before[:, 2] & REVERSE == 0)
+        looks[joins] = before[joins]
         if not coloured:
             looks[:, :2] = -1
         starts = [0, *(np.flatnonzero((looks[1:] != looks[:-1]).any(axis=1)) + 1).tolist()]

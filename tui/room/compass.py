@@ -30,7 +30,7 @@ class Compass(Panel):
             return _column(bearing_deg(at[0] - x, at[1] - y), width)
 
         below = cells.part(0, 1)
-        if now.panorama is not None and below.glyphs.size and desk.pictures[0] != "lines" and desk.palette != "none":
+        if now.panorama is not None and below.glyphs.size and desk.picture_mode != "lines" and desk.palette != "none":
             colours = now.panorama if desk.palette == "true" else now.panorama.mean(axis=2, keepdims=True).repeat(3, 2)
             lit = (colours * _OUT_OF_VIEW).astype("uint8")  # of 256 colours, few are dark
             step = lit.shape[1] / width

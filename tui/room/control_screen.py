@@ -1,38 +1,32 @@
 """The room itself: shows each overview, and turns keys into requests."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, ClassVar, get_args
+from typing import Any, get_args
 
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.events import Key
 from textual.screen import Screen
 from textual.timer import Timer
 
-from tui.room import keys
-from tui.room.desk import Desk, Page
-from tui.room.help import Help
-from tui.room.menu import Menu
+from tui.room import card, keys
+from tui.room.desk import Desk, Menu, Page
+from tui.room.help import help_menu
+from tui.room.menus import fault_menu, intruder_menu, node_menu
 from tui.room.timeline import Timeline
 from tui.room.wall import Wall
 from twin.control.player import Asked, Look, Shown
-from twin.control.requests import Intrusion, Nudge, Seek, Step
-from twin.recording.commands import FaultAdded, Steered
-from twin.scenario.faults import Fault
-from twin.wording import event_name, span, spoken
+from twin.control.requests import Nudge, Seek, Step
+from twin.recording.commands import Steered
 
 SPEEDS = (0.25, 0.5, 1.0, 2.0, 4.0, 16.0, 64.0, 256.0, 1024.0, math.inf)
 
 _LOOK_S, _LONGEST_LOOK_S, _NOTE_S = 0.125, 0.5, 5.0
 _SEEK_S, _LEAD_S = 5.0, 2.0
-_FAULT_S = (10.0, 60.0, 600.0, None)
 
 
 class ControlScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = keys.BINDINGS
-    DEFAULT_CSS = "ControlScreen { overflow: hidden; }"
-
     def __init__(self, desk: Desk, wall: Wall, post: Callable[[Asked], None]) -> None:
         super().__init__()
         self.desk, self.wall, self._post = desk, wall, post
@@ -63,9 +57,19 @@ class ControlScreen(Screen[None]):
         self.desk.note, self._noted = text, self.set_timer(_NOTE_S, lambda: self.note("")) if text else None
         self._paint()
 
-    def on_key(self) -> None:
+    async def on_key(self, pressed: Key) -> None:
+        """Bindings are looked up here, in order, so that a key typed straight after another finds its menu open."""
+        pressed.stop()
         if self.desk.note:
             self.note("")
+        if not (menu := self.desk.menu):
+            if action := keys.ACTIONS.get(pressed.key):
+                await self.run_action(action)
+        elif pressed.key in (*card.PICKS, *card.CLOSES):
+            self.action_pick(menu.choice if pressed.key in card.PICKS else -1)
+        else:
+            menu.choice = min(max(menu.choice + card.MOVES.get(pressed.key, 0), 0), len(menu.rows) - 1)
+            self._paint()
 
     def action_pause(self) -> None:
         self._pace(paused=not self.desk.pace.paused)
@@ -137,29 +141,20 @@ class ControlScreen(Screen[None]):
         self._look_at(names[(names.index(self._node) + 1) % len(names)])
 
     def action_nodes(self) -> None:
-        glimpses = self.desk.overview.glimpses.items()
-        rows = [(f"{name}  ({spoken(each.state)}, {len(each.tracked)} tracked)", name) for name, each in glimpses]
-        self.app.push_screen(Menu("Which node?", rows, list(self.desk.setting.masts).index(self._node)), self._look_at)
+        self._offer(node_menu(self.desk, self._look_at))
 
     def action_intruder(self) -> None:
-        kinds = self.desk.setting.intrusions
-        rows = [(event_name(spoken(does), zone), Intrusion(self._node, does, zone)) for does, zone in kinds]
-        self._offer("Add an intruder", rows, "only a simulated camera can be shown an intruder")
+        self._offer(intruder_menu(self.desk, self._node, self._post), "only a simulated camera can be shown one")
 
     def action_fault(self) -> None:
-        def ask_how_long(fault: Fault | None) -> None:
-            if fault:
-                faults = [fault.model_copy(update={"duration": seconds}) for seconds in _FAULT_S]
-                rows = [(span(each.duration) if each.duration else "to the end", FaultAdded(each)) for each in faults]
-                self._offer(f"{spoken(fault.kind).capitalize()}, for how long?", rows, "")
-
-        if not (kinds := self.desk.setting.faults):
-            return self.note("only a simulation takes a fault")
-        rows = [(spoken(kind), Fault(kind=kind, node=self._node if of_node else None)) for kind, of_node in kinds]
-        self.app.push_screen(Menu("Add a fault", rows), ask_how_long)
+        self._offer(fault_menu(self.desk, self._node, self._post), "only a simulation takes a fault")
 
     def action_help(self) -> None:
-        self.app.push_screen(Help(self.desk.setting.abilities))
+        self._offer(help_menu(self.desk.setting.abilities))
+
+    def action_pick(self, index: int) -> None:
+        menu = self.desk.menu
+        self._offer(menu.pick(index) if menu and menu.pick and 0 <= index < len(menu.rows) else None)
 
     def on_timeline_chosen(self, chosen: Timeline.Chosen) -> None:
         self._pin(chosen.index)
@@ -168,11 +163,9 @@ class ControlScreen(Screen[None]):
         start_s = self.desk.setting.start_s
         self._post(Seek(start_s + pointed.share * (self.desk.end_s - start_s)))
 
-    def _offer(self, title: str, rows: Sequence[tuple[str, Asked]], otherwise: str) -> None:
-        if rows:
-            self.app.push_screen(Menu(title, rows), lambda asked: asked and self._post(asked))
-        else:
-            self.note(otherwise)
+    def _offer(self, menu: Menu | None, if_empty: str = "") -> None:
+        self.desk.menu = menu if menu and menu.rows else None
+        self.note(if_empty * (self.desk.menu is None))
 
     def _pin(self, index: int) -> None:
         if timeline := self.desk.overview.timeline:

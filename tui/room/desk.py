@@ -1,11 +1,12 @@
 """All that the panels draw from."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import Literal, TypeAlias
 
-from tui.room.cells import BLUE, CYAN, GREEN, RED, YELLOW, Ink
+from tui.room.cells import BLUE, CYAN, GREEN, RED, YELLOW, Ink, Phrase
 from tui.room.mosaic import Palette
 from twin.control.overview import Entry, Overview, Setting, Status
 from twin.control.player import Pace
@@ -27,6 +28,16 @@ SIGNS: dict[Status, tuple[str, Ink]] = {
 """The most pressing first. Each has a sign of its own, for a terminal without colour."""
 
 
+@dataclass(slots=True, eq=False)
+class Menu:
+    """`pick` is given the row's index, and may lead to another menu. With none, the rows are only to be read."""
+
+    title: str
+    rows: Sequence[Sequence[Phrase]]
+    pick: "Callable[[int], Menu | None] | None" = None
+    choice: int = 0
+
+
 @dataclass(slots=True)
 class Desk:
     """`pinned` is the entry that the user chose. With none, the choice follows the latest."""
@@ -40,7 +51,13 @@ class Desk:
     page: Page = "overview"
     close_up: bool = False
     note: str = ""
-    pinned: Entry | None = field(default=None)
+    pinned: Entry | None = None
+    menu: Menu | None = None
+
+    @property
+    def picture_mode(self) -> PictureMode:
+        """Graphics would be drawn over a menu."""
+        return "cells" if self.menu and self.pictures[0] == "graphics" else self.pictures[0]
 
     @property
     def choice(self) -> int:

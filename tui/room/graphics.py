@@ -36,7 +36,7 @@ class Graphics:
     def paint(self, desk: Desk, place: Region | None) -> int:
         """Returns about how many bytes that takes."""
         now, styles = desk.overview, self.widget.styles
-        self.widget.display = bool(place and now.seen and now.picture is not None and desk.pictures[0] == "graphics")
+        self.widget.display = bool(place and now.seen and now.picture is not None and desk.picture_mode == "graphics")
         if not (self.widget.display and place and now.seen and now.picture is not None):
             return 0
         if (drawn_from := (now.node, now.seen.frame, now.windows, now.alerts, place)) == self._drawn_from:

@@ -1,19 +1,11 @@
 """The keys that work here, and what the signs mean."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import zip_longest
-from typing import ClassVar
 
-from rich.table import Table
-from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.screen import ModalScreen
-from textual.widgets import Static
-
-from tui.room.desk import SIGNS
-from tui.room.keys import keys_for
+from tui.room.cells import BOLD, CYAN, GREEN, RED, YELLOW, Phrase
+from tui.room.desk import SIGNS, Menu
+from tui.room.keys import Key, keys_for
 from twin.control.overview import Ability, Status
 
 _MEANINGS: dict[Status, str] = {
@@ -27,27 +19,16 @@ _MEANINGS: dict[Status, str] = {
 }
 
 
-class Help(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark,f1,enter,space", "dismiss")]
+def help_menu(abilities: Collection[Ability]) -> Menu:
+    keys = keys_for(abilities)
+    half = (len(keys) + 1) // 2
+    rows = [[*left, *right] for left, right in zip_longest(_column(keys[:half]), _column(keys[half:]), fillvalue=[])]
+    signs: list[Phrase] = [each for status, meaning in _MEANINGS.items() for each in (SIGNS[status], f" {meaning}  ")]
+    windows: list[Phrase] = [("┏━ above 70 %", GREEN), ("  ┌─ from 40 %", YELLOW), ("  ┌╌ below", RED)]
+    mouse = "A click chooses a line, or seeks along the timeline's bar."
+    return Menu("Keys", [*rows, [], signs, ["Sampler windows: ", *windows], [mouse]])
 
-    def __init__(self, abilities: Collection[Ability]) -> None:
-        super().__init__()
-        self._keys = [(Text(key.shown, "bold cyan"), key.about) for key in keys_for(abilities)]
 
-    def compose(self) -> ComposeResult:
-        table, half = Table.grid(padding=(0, 1)), (len(self._keys) + 1) // 2
-        for left, right in zip_longest(self._keys[:half], self._keys[half:], fillvalue=("", "")):
-            table.add_row(*left, "", *right)
-        signs = [Text.assemble((SIGNS[s][0], f"color({SIGNS[s][1].colour})"), f" {m}") for s, m in _MEANINGS.items()]
-        legend = Text.assemble(
-            "\n",
-            Text("  ").join(signs),
-            "\nSampler windows: ",
-            ("┏━ above 70 %", "green"),
-            ("  ┌─ from 40 %", "yellow"),
-            ("  ┌╌ below", "red"),
-            "\nA click chooses a line, or seeks along the timeline's bar.",
-        )
-        card = VerticalScroll(Static(table), Static(legend), classes="card wide")
-        card.border_title, card.border_subtitle = "Keys", "esc closes"
-        yield card
+def _column(keys: Sequence[Key]) -> list[list[Phrase]]:
+    shown, about = max(len(key.shown) for key in keys), max(len(key.about) for key in keys)
+    return [[(key.shown.ljust(shown + 1), CYAN.marked(BOLD)), key.about.ljust(about + 1)] for key in keys]

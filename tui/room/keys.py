@@ -1,9 +1,7 @@
-"""Every key, for the bindings, the footer and the help alike."""
+"""Every key, for its action, the footer and the help alike."""
 
 from collections.abc import Collection
 from typing import NamedTuple
-
-from textual.binding import Binding, BindingType
 
 from twin.control.overview import Ability
 
@@ -49,7 +47,7 @@ KEYS = (
     Key("q", {"q": "app.quit"}, "Quit, as does Ctrl-C", "quit"),
 )
 
-BINDINGS: list[BindingType] = [Binding(names, action) for key in KEYS for names, action in key.actions.items()]
+ACTIONS = {name: action for key in KEYS for names, action in key.actions.items() for name in names.split(",")}
 
 
 def keys_for(abilities: Collection[Ability]) -> list[Key]:

@@ -10,11 +10,14 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widgets import OptionList, Static
 
-from tui.room.menu import Options
 from twin.control.choices import Choice
 from twin.wording import harmless
 
 _WIDEST_NAME = 40
+
+
+class Options(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("j", "cursor_down"), Binding("k", "cursor_up")]
 
 
 class Picker(Screen[str | None]):

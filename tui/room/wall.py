@@ -1,5 +1,7 @@
 """Holds the panels, places them, and draws them no faster than the line and the processor allow."""
 
+import select
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -9,6 +11,7 @@ from textual.widget import Widget
 
 from tui.room.arrangement import arranged
 from tui.room.camera import Camera, picture_place
+from tui.room.card import Card, card_place
 from tui.room.compass import Compass
 from tui.room.desk import Desk
 from tui.room.evidence import Evidence
@@ -21,6 +24,12 @@ from tui.room.status_line import StatusLine
 from tui.room.timeline import Timeline
 
 _CPU_SHARE = 0.25  # of one core
+_CLOGGED_S = 0.1
+
+
+def _is_clogged() -> bool:
+    """Whether the terminal has yet to take what it was sent."""
+    return not select.select([], [sys.__stderr__], [], 0)[1]
 
 
 class Wall:
@@ -39,6 +48,7 @@ class Wall:
             "radio": Radio(),
             "mailboxes": Mailboxes(),
             "keys": KeyLine(),
+            "card": Card(),
         }
         self._graphics = Graphics(graphics()) if graphics else None
         self._bytes_per_s, self._places = bytes_per_s, dict[str, Region]()
@@ -51,14 +61,16 @@ class Wall:
     @property
     def wait_s(self) -> float:
         """Until the heavy panels may be drawn again."""
-        return max(self._free_s - time.monotonic(), 0)
+        return max(self._free_s - time.monotonic(), _CLOGGED_S * _is_clogged())
 
     def paint(self, desk: Desk, size: Size, *, heavy: bool) -> None:
         """The light panels, and the `heavy` ones if asked or if they have moved."""
         view = desk.overview.glimpses[desk.overview.node].view
-        if (places := arranged(desk.page, size, view.width / view.height)) != self._places:
+        places = arranged(desk.page, size, view.width / view.height)
+        places |= {"card": card_place(desk.menu, size)} if desk.menu else {}
+        if places != self._places:
+            heavy |= bool(self._graphics) or {**places, "card": None} != {**self._places, "card": None}
             self._place(places)
-            heavy = True
         shown = ((self.panels[name], place) for name, place in places.items())
         cost = sum(panel.paint(desk, place) for panel, place in shown if heavy or not panel.heavy)
         if self._graphics and heavy:

@@ -35,17 +35,18 @@ class Chronicle:
             case Queued(serial, alert):
                 self._alerts[station, serial] = _raised(station, alert)
             case Delivered(node, serial, alert, rssi_dbm):
-                self._settle(node, serial, alert, "alert", _arrival(now_s - alert.time_s, rssi_dbm))
+                self._deliver(now_s, node, serial, alert, rssi_dbm)
             case Acknowledged(serial, Alert() as alert, rssi_dbm):
-                self._settle(station, serial, alert, "alert", _arrival(now_s - alert.time_s, rssi_dbm))
+                self._deliver(now_s, station, serial, alert, rssi_dbm)
             case Withdrawn(serial, reason) if (station, serial) in self._alerts:
-                self._settle(station, serial, None, "trouble", f"dropped: {spoken(reason)}")
+                entry = self._alerts[station, serial]
+                self._alerts[station, serial] = replace(entry, status="trouble", outcome=f"dropped: {spoken(reason)}")
             case Trouble():
                 self._news.append(_trouble(now_s, station, message))
             case Reported(node, trouble) if self._gateway_only or trouble.kind in _GATEWAY_S_OWN:
                 self._news.append(_trouble(now_s, node, trouble))
             case DeviceState(device, working, detail):
-                outcome, details = "works again" if working else "failed", (detail,) * bool(detail)
+                outcome, details = "works" if working else "failed", (detail,) * bool(detail)
                 self._news.append(Entry(now_s, "mended" if working else "trouble", device, outcome, details, station))
             case Command():
                 self._command(now_s, message)
@@ -57,10 +58,11 @@ class Chronicle:
         scored = self._alerts.values() if events is None else _scored(events, alerts, open_at_s)
         return tuple(sorted([*scored, *self._news], key=attrgetter("time_s")))
 
-    def _settle(self, node: str, serial: int, alert: Alert | None, status: Status, outcome: str) -> None:
-        entry = self._alerts.get((node, serial)) or (alert and _raised(node, alert))
-        if entry and entry.status == "open":
-            self._alerts[node, serial] = replace(entry, status=status, outcome=outcome)
+    def _deliver(self, now_s: float, node: str, serial: int, alert: Alert, rssi_dbm: float | None) -> None:
+        entry, after_s = self._alerts.get((node, serial)) or _raised(node, alert), now_s - alert.time_s
+        if entry.status == "open":
+            outcome, evidence = f"delivered in {after_s:.1f} s", (*entry.evidence, _arrival(after_s, rssi_dbm))
+            self._alerts[node, serial] = replace(entry, status="alert", outcome=outcome, evidence=evidence)
 
     def _command(self, now_s: float, command: Command) -> None:
         node = command.node if isinstance(command, Steered) and command.command else None
@@ -73,7 +75,7 @@ class Chronicle:
 def _scored(events: Sequence[Event], alerts: Sequence[ReceivedAlert], open_at_s: float | None) -> Iterator[Entry]:
     told = defaultdict(list)
     for alert in alerts:
-        sentences = _raising(alert.node, alert), f"It was {_arrival(alert.received_s - alert.time_s, alert.rssi_dbm)}."
+        sentences = _raising(alert.node, alert), _arrival(alert.received_s - alert.time_s, alert.rssi_dbm)
         told[alert.event].append(" ".join(sentences))
         if alert.event is None:
             evidence = (*([alert.track.evidence] if alert.track else []), *sentences)
@@ -117,4 +119,4 @@ def _raising(node: str, alert: Alert | ReceivedAlert) -> str:
 
 
 def _arrival(after_s: float, rssi_dbm: float | None) -> str:
-    return f"delivered in {after_s:.1f} s" + ("" if rssi_dbm is None else f", at {rssi_dbm:.0f} dBm")
+    return f"It was delivered in {after_s:.1f} s{'' if rssi_dbm is None else f', at {rssi_dbm:.0f} dBm'}."

@@ -76,10 +76,9 @@ class Logbook:
             case Steered(_, command):
                 self.aim = command.pose if isinstance(command, Move) else None
 
-    @property
-    def windows(self) -> tuple[Verdict, ...]:
-        """Those of the last search, unless that is long past, where they fall in the frame that is `seen`."""
-        searched, seen = self._searched, self.seen
+    def windows(self, seen: Tracks | None) -> tuple[Verdict, ...]:
+        """Those of the last search, unless that is long past, where they fall in this frame."""
+        searched = self._searched
         if not (searched and seen) or seen.frame.taken_s - searched.frame.taken_s > RECENT_S:
             return ()
         if seen.frame.number == searched.frame.number:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from actors.arrays import Image
 from actors.errors import InputError
 from actors.link.news import Heartbeat, HeldBack, Sent
-from actors.messages import CalendarTime, Frame, Outbox, Received, Tracks, Vitals, moment_at
+from actors.messages import CalendarTime, Outbox, Received, Tracks, Vitals, moment_at
 from actors.objects.windows import Searched
 from twin.control import chronicle, logbook
 from twin.control.ground_plan import ground_plan, mast_of
@@ -95,8 +95,8 @@ class Playback(Session):
     def overview(self, node: str | None = None, *, hurried: bool = False) -> Overview:
         node, now_s, restaged = self.named(node), self._now_s, self._restaged
         book, around, glimpses = self._logbooks[node], self._surroundings[node], self._glimpses()
-        seen = book.seen if glimpses[node].state == "running" else None
-        picture, caption = self._picture(node, seen.frame, book.heard_s) if seen else (None, "no frame")
+        running = book.seen and glimpses[node].state == "running"
+        seen, picture, caption = self._picture(node, book.heard_s) if running else (None, None, "no frame")
         if restaged and not self.setting.fast:
             around.survey(restaged.viewpoint(node).background, now_s)
         elif seen and picture is not None:
@@ -109,7 +109,7 @@ class Playback(Session):
             glimpses=glimpses,
             gauges=self._gauges(node, glimpses[node].state),
             seen=seen,
-            windows=book.windows,
+            windows=book.windows(seen),
             alerts=book.alerts(now_s),
             picture=picture,
             caption=caption,
@@ -154,12 +154,15 @@ class Playback(Session):
             self._logbooks[logbook.node_of(station, message)].note(time_s, message)
         self._read(from_s, to_s)
 
-    def _find_picture(self, node: str, frame: Frame, heard_s: float) -> tuple[Image | None, str]:
-        if self._recording.has_pictures and (found := self._recording.picture_at(heard_s, node)):
-            return found.image, ""
-        if self._restaged and not self.setting.fast:
-            return self._restaged.picture(node, frame), "redrawn"
-        return None, "fast mode draws no pictures" if self.setting.fast else "recorded without pictures"
+    def _find_picture(self, node: str, heard_s: float) -> tuple[Tracks | None, Image | None, str]:
+        """Not every frame's picture is recorded, so the last that was comes with its own tracks."""
+        recording, seen = self._recording, self._logbooks[node].seen
+        if found := recording.picture_at(heard_s, node):
+            own = recording.messages(found.time_s, heard_s + _TICK_S, [Tracks], node)
+            return next((heard.message for heard in own), seen), found.image, ""
+        if seen and self._restaged and not self.setting.fast:
+            return seen, self._restaged.picture(node, seen.frame), "redrawn"
+        return seen, None, "fast mode draws no pictures" if self.setting.fast else "recorded without pictures"
 
     def _reading(self, node: str) -> Reading | None:
         """The one that sums up the present."""

@@ -96,7 +96,7 @@ class Remote:
                 stdout=self._output,
                 stderr=self._output,
                 pass_fds=[far.fileno()],
-                start_new_session=True,  # out of reach of the terminal's signals, so that it always gets to tidy up
+                process_group=0,  # out of reach of the terminal's signals, so that it always gets to tidy up
             )
 
     def _reap(self) -> None:

@@ -131,7 +131,7 @@ class UnderWay(Session):
             },
             gauges=self._gauges(node, own),
             seen=book.seen if own.state == "running" else None,
-            windows=book.windows,
+            windows=book.windows(book.seen),
             alerts=book.alerts(now_s),
             picture=picture,
             caption="fast mode draws no pictures" if self.setting.fast else "no frame yet" * (not book.seen),

@@ -3,10 +3,9 @@
 import pytest
 
 from tui.room.app import Room
-from tui.room.control_screen import ControlScreen
-from tui.room.help import Help
-from tui.room.menu import Menu, Options
-from tui.room.picker import Picker
+from tui.room.card import CLOSES, MOVES, PICKS
+from tui.room.keys import ACTIONS
+from tui.room.picker import Options, Picker
 
 PACE = [
     ("plus", "Paused 2x"),
@@ -31,7 +30,7 @@ STEERING = [
     ("i j j k enter", "intruder added: running"),
     ("f", "Add a fault", "power cut", "not", "covered camera"),
     ("escape", "not", "Add a fault"),
-    ("f j k enter", "Power cut, for how long?"),
+    ("f end home pagedown pageup j k enter", "Power cut, for how long?"),
     ("down enter", "fault added: power cut at gate for"),
     ("space", "gate: no power", "Fault power cut at gate"),
 ]
@@ -96,8 +95,8 @@ def test_keys_in_a_recording(visit, recorded):
 
 def test_no_binding_is_left_out():
     pressed = {key for keys, *_ in (*PACE, *STEERING, *LOOKING, *PLAYBACK) for key in keys.split()}
-    owners = Room, ControlScreen, Help, Menu, Options, Picker
-    assert {key for owner in owners for each in owner.BINDINGS for key in each.key.split(",")} <= pressed | ELSEWHERE
+    bound = {key for owner in (Room, Options, Picker) for each in owner.BINDINGS for key in each.key.split(",")}
+    assert {*bound, *ACTIONS, *MOVES, *PICKS, *CLOSES} <= pressed | ELSEWHERE
 
 
 @pytest.mark.parametrize(("source", "keys"), [("yard", "q"), ("yard", "i ctrl+c"), (None, "q"), (None, "escape")])
@@ -126,6 +125,9 @@ def test_a_click_chooses_a_line_or_seeks(visit, recorded):
         await visitor.sees("No camera was looking there.")
         await visitor.pilot.click("Timeline", (44, 0))
         await visitor.sees(" 0:15/")
+        await visitor.press("l", "Which node?")
+        await visitor.pilot.click("Card", (5, 2))
+        await visitor.sees("shed 2/2")
 
     visit(recorded, script)
 
@@ -138,7 +140,7 @@ def test_the_picker_says_why_a_file_does_not_open_and_opens_one_after_another(vi
         await visitor.sees("[red]\ufffd[2J.toml  site file")
         marked = [strip.text.split()[0] for strip in visitor.strips if any(each.style.bgcolor.number for each in strip)]
         assert marked == ["[red]\ufffd[2J.toml"]
-        await visitor.press("enter", "site.fences")
+        await visitor.press("j k enter", "site.fences")
         for name in ("first", "second"):
             next(tmp_path.iterdir()).write_text(f"name = '{name}'\nfast = true\n[site]")
             await visitor.press("enter" if name == "first" else "o enter", f"{name} · node")

@@ -76,13 +76,14 @@ def test_a_cut_off_recording_plays_and_says_so(steered, tmp_path):
 
 @pytest.mark.parametrize(("pictures", "caption"), [(True, ""), (False, "redrawn")])
 def test_a_picture_is_the_recorded_one_or_else_is_drawn_again(tmp_path, pictures, caption):
-    scenario = Scenario(duration=0.4, nodes=[Node(patrol={"kind": "fixed"})], people=[Person(path=[(0, 8), (5, 8)])])
+    scenario = Scenario(duration=0.7, nodes=[Node(patrol={"kind": "fixed"})], people=[Person(path=[(0, 8), (5, 8)])])
     with open_session(scenario, out=tmp_path, pictures=pictures) as session:
         session.post(Step("node"))
         live = session.overview()
     session = open_session(tmp_path)
-    session.post(Seek(live.time_s))
+    session.post(Seek(live.time_s + 0.2 * pictures))  # the next frame's picture is not recorded
     played = session.overview()
+    assert played.seen.frame == live.seen.frame
     difference = cv2.absdiff(*(cv2.blur(each.picture, (9, 9)) for each in (played, live)))
     assert played.caption == caption and np.max(difference) < 12
 

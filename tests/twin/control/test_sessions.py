@@ -125,7 +125,7 @@ def test_the_windows_of_an_earlier_frame_stay_on_what_they_showed_as_the_camera_
     windows = [Verdict((x, 170, x + 20, 190), "dog", 0.9, True, 0.9) for x in (620, 0)]
     book.note(1, Searched(Frame(1, 0.9, before), tuple(windows)))
     book.note(2, Tracks(Frame(2, 1.9, after), ()))
-    [carried] = book.windows
+    [carried] = book.windows(book.seen)
     assert carried.window[2] == pytest.approx(320)  # the right edge of a 90° lens, after a pan of 45°
 
 
