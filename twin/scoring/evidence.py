@@ -30,12 +30,14 @@ class Tally:
     """Of one event at one node. `by_identity` counts the frames in which each held the event's one person.
 
     `best` has, for each stage, the frame that came nearest to passing it. `first_s` is when each was first reached.
+    `identities` are all that held any of its people.
     """
 
     frames: Counter[Stage] = field(default_factory=Counter)
     best: dict[Stage, Sight] = field(default_factory=dict)
     first_s: dict[Stage, float] = field(default_factory=dict)
     by_identity: Counter[int] = field(default_factory=Counter)
+    identities: set[int] = field(default_factory=set)
     tallest_px: float = 0.0
 
     def add(self, time_s: float, sight: Sight) -> None:
@@ -91,6 +93,7 @@ class Evidence:
                 if identity is not None:
                     sight = sight._replace(stage=Stage.TRACKED)
                     tally.by_identity[identity if len(truth.figures) == 1 else 0] += 1
+                    tally.identities.add(identity)
                 elif sight.stage == Stage.PLAIN and self._was_detected(name, frame, person):
                     sight = sight._replace(stage=Stage.DETECTED)
                 sights.append(sight)

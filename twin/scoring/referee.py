@@ -3,7 +3,8 @@
 import hashlib
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from itertools import pairwise
 
 from actors.actor import Message
@@ -12,12 +13,13 @@ from actors.link.news import Acknowledged, HeldBack, Sent, Withdrawn
 from actors.messages import Alert, Delivered, Detections, Frame, Queued, Received, Tracks
 from actors.objects.windows import Searched
 from twin.scoring.album import Album
-from twin.scoring.causes import group_of
+from twin.scoring.causes import Miss, group_of
 from twin.scoring.diagnosis import diagnose
 from twin.scoring.downtime import Downtime
 from twin.scoring.events import Delay, Event, ReceivedAlert
 from twin.scoring.evidence import Evidence, Tally
 from twin.scoring.journeys import Journey, Traffic
+from twin.scoring.merging import merged
 from twin.scoring.post import Post
 from twin.scoring.sight import Stage
 from twin.scoring.tracing import Tracer
@@ -97,12 +99,12 @@ class Referee:
         for node, traffic in self._traffic.items():
             for journey in traffic.journeys.values():
                 raised[journey.event, journey.alert.kind].append((node, journey))
-        events = []
+        events, merged_at = [], cache(self._merged)
         for index, truth in enumerate(self._truths):
             if truth.start_s < now_s and index in caught:
                 events.append(self._caught(index, *caught[index]))
             elif truth.start_s < now_s:
-                events.append(self._missed(index, raised[index, truth.kind], outages or Downtime(), now_s))
+                events.append(self._missed(index, raised[index, truth.kind], outages or Downtime(), now_s, merged_at))
         return events, alerts
 
     def _caught(self, index: int, received_s: float, node: str, journey: Journey) -> Event:
@@ -115,7 +117,14 @@ class Referee:
         delay = Delay(*(end_s - start_s for start_s, end_s in pairwise([0.0, *since_s])))
         return Event(truth.kind, truth.start_s, truth.end_s, truth.at, truth.zone, node, True, since_s[-1], delay)
 
-    def _missed(self, index: int, raisers: Sequence[tuple[str, Journey]], outages: Downtime, now_s: float) -> Event:
+    def _missed(
+        self,
+        index: int,
+        raisers: Sequence[tuple[str, Journey]],
+        outages: Downtime,
+        now_s: float,
+        merged_at: Callable[[str], dict[int, Miss]],
+    ) -> Event:
         """Of several nodes that raised an alert, the one with the best link is the one to mend."""
         truth = self._truths[index]
         if raisers:
@@ -123,8 +132,14 @@ class Referee:
             cause, sentence = self._traffic[node].fate(journey, outages, now_s)
         else:
             cause, node, sentence = diagnose(index, truth, self._posts.values(), self._evidence, self._world, now_s)
+            if cause == "rule_not_met" and truth.zone:
+                cause, node, sentence = merged_at(node).get(index) or (cause, node, sentence)
         facts = truth.kind, truth.start_s, truth.end_s, truth.at, truth.zone
         return Event(*facts, node, False, miss_cause=cause, miss_group=group_of(cause), evidence=sentence)
+
+    def _merged(self, node: str) -> dict[int, Miss]:
+        journeys = self._traffic[node].journeys.values()
+        return merged(self._truths, self._posts[node], journeys, self._evidence.tallies, self._world)
 
     def _count(self, now_s: float, node: str, frame: Frame, found: object) -> None:
         """A frame that is searched for both people and objects counts once."""

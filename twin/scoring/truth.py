@@ -20,8 +20,8 @@ EARLY_S = 1.0  # how far outside an event a frame, or an alert before it, may be
 LATE_S = 6.0  # how long after an event an alert may be raised and still be about it
 
 _STEP_S = 0.25
-_PARTY_S, _PARTY_M = 3.0, 4.0  # people who enter this close together make one event
-_RETURN_S = 30.0  # and so does someone who steps out and back within this time
+PARTY_S, PARTY_M = 3.0, 4.0  # people who enter this close together make one event
+RETURN_S = 30.0  # and so does someone who steps out and back within this time
 
 
 @dataclass(slots=True)
@@ -103,7 +103,7 @@ class _ZoneWatcher:
         points = {figure: self._point(self._zone, at) for figure, at in places.items() if not self._ignored(time_s, at)}
         for figure in self._offenders(time_s, points):
             truth = self._latest.get(figure)
-            if truth is None or time_s - truth.end_s > _RETURN_S:
+            if truth is None or time_s - truth.end_s > RETURN_S:
                 truth = self._latest[figure] = self._party(time_s, places[figure])
                 truth.figures += (figure,)
             truth.end_s = time_s
@@ -122,7 +122,7 @@ class _ZoneWatcher:
 
     def _party(self, time_s: float, at: Point) -> Truth:
         for truth in self._found[-5:]:
-            if time_s - truth.start_s <= _PARTY_S and math.dist(truth.at, at) <= _PARTY_M:
+            if time_s - truth.start_s <= PARTY_S and math.dist(truth.at, at) <= PARTY_M:
                 return truth
         self._found.append(Truth(self._zone.kind, (), time_s, time_s, at, self._zone.name))
         return self._found[-1]

@@ -42,6 +42,10 @@ ADVICE: dict[MissCause, Advice] = {
     "not_recognised": Advice("The classifier did not know the object.", "Try another classifier."),
     "track_lost": Advice("They were not followed for long enough.", "Take more frames, dwell, or patrol adaptively."),
     "rule_not_met": Advice("They were followed, and no rule fired.", "Adjust that rule, or get a closer view."),
+    "merged": Advice(
+        "They came close behind someone else, and the node took them for part of that earlier alert.",
+        "For an alert each, draw a tripwire across the way in: it joins only those who cross within 3 s.",
+    ),
     "not_confirmed": Advice("The classifier was not sure enough.", "Lower search.confirm."),
     "asleep": Advice("The node was asleep.", "Keep it awake for longer hours, or add a motion sensor."),
     "still_waking": Advice("The node was still starting up.", "Put a sensor farther out, or keep the node awake."),
