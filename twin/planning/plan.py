@@ -102,7 +102,7 @@ class _Planner:
 
     def result(self, picks: Picks | None) -> Plan:
         brief, searcher, requirements = self._brief, self._searcher, self._brief.requirements
-        untried, notes = int(searcher.open.sum()), list[str]()
+        untried, notes = int(searcher.might_beat(picks or searcher.best).sum()), list[str]()
         winner, nearest, binding = None, None, list[Requirement]()
         searched = [self._searched(entrant) for entrant in self._trial.entrants.values() if entrant.outcomes]
         confirmed = [self._confirmed(entrant) for entrant in self._final.entrants.values()]
@@ -118,7 +118,8 @@ class _Planner:
             if not confirmed and brief.search.fast and self._catalogue.all_fast:
                 notes.append("That was judged in fast mode alone. If the nearest is close, try `search.fast = false`.")
         if untried:
-            notes.append(f"{untried:,} {'cheaper ' * bool(winner)}designs are undecided: raise `search.most_runs`.")
+            limit = "confirm.most_designs" if winner and picks != searcher.best else "search.most_runs"
+            notes.append(f"{untried:,} {'cheaper ' * bool(winner)}designs are undecided: raise `{limit}`.")
         if not winner and len(confirmed) == brief.confirm.most_designs:
             notes.append("Dearer designs may pass: raise `confirm.most_designs`, or ask the search for more `seeds`.")
         if broken:

@@ -53,9 +53,13 @@ class Searcher:
     @property
     def open(self) -> NDArray[np.bool_]:
         """Those that could still beat it."""
-        cheaper = self.prices < (math.inf if (best := self.best) is None else self.prices[best])
+        return self.might_beat(self.best)
+
+    def might_beat(self, design: Picks | None) -> NDArray[np.bool_]:
+        """Those that are cheaper, and have failed neither here nor elsewhere."""
+        cheaper = self.prices < (math.inf if design is None else self.prices[design])
         for picks, entrant in self._race.entrants.items():
-            cheaper[picks] &= not entrant.decided
+            cheaper[picks] &= (entrant.passed or not entrant.decided) and picks not in self._struck
         return cheaper
 
     def strike(self, picks: Picks) -> None:

@@ -90,3 +90,12 @@ def test_a_fifth_of_the_runs_covers_the_confirmations_too_though_a_winner_fails_
     rounds = Rounds(Searcher(trial, prices, 0, at_once=4), trial, final, Search(seeds=10), Confirm(seeds=10))
     assert rounds.winner(lambda picks: final.judge([picks]) and picks not in good[:rejected]) == good[rejected]
     assert trial.runs + final.runs <= len(designs) * len(SEEDS) / 5
+
+
+def test_a_cheaper_design_that_passed_and_was_never_confirmed_might_still_beat_the_winner():
+    race = Race(perform, NEEDS, SEEDS)
+    struck, waiting, winner = designs = [(2, 1, 2), (3, 1, 2), (3, 2, 3)]
+    assert all(entrant.passed for entrant in race.judge(designs))
+    (searcher := Searcher(race, PRICES[:3], 0, at_once=4)).strike(struck)
+    assert [searcher.might_beat(winner)[picks] for picks in designs] == [False, True, False]
+    assert searcher.best == waiting and not searcher.open[waiting]
