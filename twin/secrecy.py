@@ -1,11 +1,19 @@
 """Keeps what may be a password out of all that is shown or saved."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 HIDDEN = "(hidden)"
 
-_SECRET_NAME = re.compile(r"pass|secret|token|credential|auth|(?<![a-z])key(?![a-z])|apikey", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"pass|pwd|psk|secret|token|credential|auth|bearer|cookie|keys?(?![a-z])|(?-i:[kK]ey[A-Z])", re.IGNORECASE
+)
+_SHORTEST_SECRET = 4  # to hide a shorter one wherever it occurs would garble a message, and give it away
+# The folders of a path that starts at a root or a home, or climbs. One with a space in its name is followed by more.
+_FOLDERS = re.compile(
+    r"""(?<![^\s=(\[,'"`])(?:~|\.\.|[A-Za-z]:)?[/\\](?:[^\s/\\,;'"`]+(?: [^\s/\\,:;'"`=]+){0,3}[/\\])+"""
+)
 
 
 def without_secrets(value: Any, name: str = "", in_options: bool = False) -> Any:
@@ -21,3 +29,23 @@ def without_secrets(value: Any, name: str = "", in_options: bool = False) -> Any
 
 def without_urls(text: str) -> str:
     return re.sub(r"(?<![\w+])[\w+]+://\S+", HIDDEN, text)
+
+
+def without_folders(text: str) -> str:
+    """A file keeps its name. Where it lies would tell a reader the names of the user and of their other work."""
+    return _FOLDERS.sub("…/", text)
+
+
+def without_secrets_of(tree: Any, text: str) -> str:
+    """For a plug-in's error, which may quote any of its options."""
+    for secret in sorted(_hidden_in(tree, without_secrets(tree)), key=len, reverse=True):
+        text = text.replace(secret, HIDDEN) if len(secret) >= _SHORTEST_SECRET else text
+    return without_urls(text)
+
+
+def _hidden_in(value: Any, shown: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from _hidden_in(value[key], shown[key])
+    elif shown == HIDDEN:
+        yield value

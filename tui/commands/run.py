@@ -1,6 +1,5 @@
 """`ptz-twin run`."""
 
-import itertools
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -38,15 +37,16 @@ def run(
     import twin
     from tui import display, run_display
     from twin.field import fitting
+    from twin.output.numbering import unused_folder
+    from twin.scenario.asked import asked_for
     from twin.scenario.loading import read_changes
 
     with redirect_stdout(sys.stderr):  # what a user's script prints
-        asked = {key: value for key, value in (("seed", seed), ("duration", duration)) if value is not None}
-        loaded = twin.load(scenario, read_changes(changes or []) | asked)
+        loaded = asked_for(scenario, seed, duration, read_changes(changes or []))
     flags = {"camera": camera, "head": head, "radio": radio, "board": board}
     loaded = fitting.with_devices(fitting.simulated(loaded) if simulated else loaded, node, flags)
     if (video or record or pictures) and out is None:
-        out = next(path for n in itertools.count(1) if not (path := Path("runs", f"{n:03}")).exists())
+        out = unused_folder()
     given: dict[str, Any] = {"out": out, "video": video, "overwrite": overwrite}
     given |= {"record": record, "pictures": pictures, "record_mb": record_mb}
     if any(each.devices.real for each in loaded.nodes if node in (None, each.name)):

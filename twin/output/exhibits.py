@@ -52,9 +52,13 @@ class Look(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Exhibits:
-    """`header` is as in a recording, with the run's digest for `run`. `looks` are by node."""
+    """`header` is as in a recording, with the run's digest for `run`. `looks` are by node.
+
+    `videos` has the SHA-256 of each video that the run wrote, by its name.
+    """
 
     header: Header
     looks: dict[str, list[Look]] = field(default_factory=dict)
     stills: list[Still] = field(default_factory=list)
+    videos: dict[str, str] = field(default_factory=dict)
     format: int = FORMAT

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.errors import InputError
+from twin.output.leftovers import leftovers
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
@@ -28,7 +29,7 @@ def staged(
     """A place to write these files, which move to `folder` only if all goes well. No other file is touched.
 
     A `live` run writes in place, so that its files can be followed, and survive whatever ends it.
-    If the files make a `whole`, an earlier one that was not written again is removed.
+    If the files make a `whole`, an earlier one that was not written again is removed, and so are its `leftovers`.
     """
     try:
         _require_free(folder, names, overwrite, inputs)
@@ -68,11 +69,12 @@ def _move_in(stage: Path, whole: Sequence[str], overwrite: bool) -> None:
     folder, written = stage.parent, [path.name for path in stage.iterdir()]
     if not overwrite and (taken := next((name for name in written if (folder / name).exists()), None)):
         raise InputError(f"something else wrote {folder / taken} meanwhile, so these results are in {stage}")
+    stale = [*(folder / name for name in whole if name not in written), *leftovers(folder, stage)] if whole else []
     for name in written:
         (stage / name).replace(folder / name)
     stage.rmdir()
-    for name in set(whole) - set(written) if overwrite else ():
-        (folder / name).unlink(missing_ok=True)
+    for path in stale if overwrite else ():
+        path.unlink(missing_ok=True)
 
 
 @contextmanager

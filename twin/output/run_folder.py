@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 
 from twin.output.exhibits import Exhibits
 from twin.output.folder import to_json
+from twin.output.leftovers import EXHIBITS, videos_in
 from twin.recording.header import header_of
 from twin.scoring.result import Result
 
@@ -15,11 +16,12 @@ if TYPE_CHECKING:
     from twin.live.result import LiveResult
     from twin.scoring.album import Album
 
-SUMMARY, ALERTS, SERIES, EXHIBITS = RUN_FILES = "summary.json", "alerts.jsonl", "series.json", "exhibits.json"
+SUMMARY, ALERTS, SERIES = "summary.json", "alerts.jsonl", "series.json"
+RUN_FILES = SUMMARY, ALERTS, SERIES, EXHIBITS
 
 
 def save_run(folder: Path, result: "Result | LiveResult", album: "Album | None") -> None:
-    """A real camera has no `album`, so none of its pictures is kept here."""
+    """`folder` holds only this run's files. A real camera has no `album`, so none of its pictures is kept here."""
     (folder / SUMMARY).write_text(to_json(result.summary(), indent=2) + "\n")
     (folder / ALERTS).write_text("".join(to_json(asdict(alert)) + "\n" for alert in result.alerts))
     if isinstance(result, Result):
@@ -27,5 +29,5 @@ def save_run(folder: Path, result: "Result | LiveResult", album: "Album | None")
         header = header_of(result.scenario, "simulation", result.digest, None, b"")
     else:
         header = header_of(result.scenario, "live", "", result.node, b"")
-    exhibits = Exhibits(header, album.looks(), album.stills()) if album else Exhibits(header)
+    exhibits = Exhibits(header, album.looks() if album else {}, album.stills() if album else [], videos_in(folder))
     (folder / EXHIBITS).write_bytes(TypeAdapter(Exhibits).dump_json(exhibits))

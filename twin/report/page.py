@@ -4,9 +4,8 @@ from pathlib import Path
 
 from actors.errors import InputError
 from twin.output.folder import staged_file
+from twin.output.leftovers import EXHIBITS, REPORT, sealed
 from twin.runtime.station import Progress
-
-FILE = "report.html"
 
 _SUMMARY, _SWEEP, _PLAN, _UNFINISHED = "summary.json", "sweep.json", "plan.json", "runs/unfinished.json"
 
@@ -26,14 +25,14 @@ def write_report(
     """
     file = _main_file(Path(place))
     folder = file.parents[1] if file.match(_UNFINISHED) else file.parent
-    usual = FILE if file.name in (_SUMMARY, _SWEEP, _PLAN) or file.match(_UNFINISHED) else f"{file.stem}.html"
+    usual = REPORT if file.name in (_SUMMARY, _SWEEP, _PLAN) or file.match(_UNFINISHED) else f"{file.stem}.html"
     path = Path(folder if out is None else out)
     if out is not None and path.suffix.lower() not in (".html", ".htm", "") and not path.is_dir():
         raise InputError(f"{path} is no name for a page: end it with .html, or give a folder")
     if out is None or not path.suffix or path.is_dir():
         path /= usual
     with staged_file(path, overwrite=overwrite, inputs=[file]) as page:
-        page.write_text(_rendered(folder, file, pictures, progress), "utf-8")
+        page.write_bytes(sealed(_rendered(folder, file, pictures, progress).encode(), file))
     return path
 
 
@@ -42,11 +41,13 @@ def _main_file(place: Path) -> Path:
     try:
         if place.is_file() and place.suffix == ".json":
             return place
-        for name in (_PLAN, _UNFINISHED, _SWEEP, _SUMMARY):
-            if (place / name).is_file():
-                if name == _SUMMARY and (place / "detections.txt").exists() and not (place / "exhibits.json").exists():
-                    raise InputError(f"{place} is from `watch`, which has no report: give the --out of a `run`")
-                return place / name
+        names = (_PLAN, _UNFINISHED if (place / _UNFINISHED).is_file() else _SWEEP, _SUMMARY)
+        if (found := [place / name for name in names if (place / name).is_file()])[1:]:
+            raise InputError(f"{place} holds several results: give {' or '.join(map(str, found))}")
+        if found == [place / _SUMMARY] and (place / "detections.txt").exists() and not (place / EXHIBITS).exists():
+            raise InputError(f"{place} is from `watch`, which has no report: give the --out of a `run`")
+        if found:
+            return found[0]
         if any(place.glob("runs/*.json")):
             raise InputError(f"the sweep or plan in {place} did not finish: the same command resumes it")
         if any(place.glob(".partial-*")):

@@ -14,7 +14,7 @@ from twin.report.templating import render
 from twin.report.verdict import Verdict, listed
 from twin.sweeps.figures import Figures, Run, Tally
 from twin.sweeps.plots import COSTS, catch_title, caught, draw_trade_off, judged
-from twin.sweeps.results import Design, Sweep, read_sweep
+from twin.sweeps.results import Design, Sweep, read_sweep, short_text
 from twin.wording import counted
 
 MOST_ROWS = 200
@@ -76,19 +76,23 @@ def _verdict(sweep: Sweep, ranked: list[int], labels: list[str], finished: bool)
     tied = [number for number in ranked if math.isclose(caught(figures[number]).value, caught(best).value)]
     who = f"{name} caught the most:" if len(ranked) > 1 else f"{name} caught"
     if len(tied) > 1:
-        who = f"The best {len(tied):,} designs each caught" if len(tied) < len(ranked) else "Every design caught"
+        who = f"The best {len(tied):,} designs each caught" if len(tied) < len(labels) else "Every design caught"
         said.append(f"{name} is first among them, by fewest false alerts and then by least energy.")
     headline = f"{who} {share.value} of incidents{within}."
     said.append(f"It caught {best.caught:,} of {best.events:,}, so its true rate is likely to be {share.ends}%.")
-    said += _chance(sweep) if finished and len(ranked) > len(tied) else []
-    flawless = best.caught == best.events and done == wanted
+    if false := best.false_alerts_per_day.value:
+        said.append(f"It also raised false alerts, at a rate of {short_text(false)} a day.")
+    said += _chance(sweep, [number for number in ranked if number not in tied]) if finished else []
+    flawless = best.caught == best.events and not false and done == wanted
     return Verdict("bad" if 2 * best.caught < best.events else "good" if flawless else "mixed", headline, said, tiles)
 
 
-def _chance(sweep: Sweep) -> list[str]:
+def _chance(sweep: Sweep, behind: list[int]) -> Iterator[str]:
     if beaten := [str(number) for number, design in enumerate(sweep.designs, 1) if design.outdone]:
-        return [f"Seed for seed, these designs catch less than another, beyond chance: {listed(beaten)}."]
-    return [f"With {counted(len(sweep.seeds), 'seed')}, the differences between the designs could still be chance."]
+        yield f"Seed for seed, these designs catch less than another, beyond chance: {listed(beaten)}."
+    if rivals := [str(number) for number in behind if not sweep.designs[number - 1].outdone]:
+        which = f"design{'s' * (len(rivals) > 1)} {listed(rivals)}"
+        yield f"With {counted(len(sweep.seeds), 'seed')}, its lead over {which} could still be chance."
 
 
 def _trade_offs(sweep: Sweep) -> Iterator[Plot]:

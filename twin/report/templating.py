@@ -1,4 +1,4 @@
-"""Fills in the templates. Every text is escaped, and loses any URL, since that may hold a password."""
+"""Fills in the templates. Every text is escaped, and loses any URL, which may hold a password, and any folder."""
 
 import re
 from importlib.metadata import version
@@ -8,7 +8,7 @@ from actors.extras import needing
 from twin import wording
 from twin.report.items import OUTCOMES
 from twin.scoring.wording import DELAY_STAGES, FAST_MODE
-from twin.secrecy import without_urls
+from twin.secrecy import without_folders, without_urls
 
 with needing("report"):
     from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -37,9 +37,10 @@ def render(kind: str, shown: dict[str, Any], **functions: object) -> str:
 
 
 def _fit_to_show(value: object) -> object:
+    """Base64 may look like a path, so a template passes it through `escape`, which makes it `Markup`."""
     if type(value) is not str:
         return value
-    return wording.harmless(without_urls(value) if "://" in value else value)
+    return wording.harmless(without_folders(without_urls(value) if "://" in value else value))
 
 
 def _coded(text: str) -> Markup:

@@ -112,6 +112,8 @@ def _concerns(summary: Summary) -> Iterator[str]:
         if nodes := sorted(filter(measure, summary.nodes), key=measure, reverse=True):
             several, names = len(nodes) > 1, listed([node.name for node in nodes])
             yield f"Node{'s' * several} {names} {words.format(time='up to ' * several + span(measure(nodes[0])))}."
+    if not summary.frames:
+        yield "Not one frame was analysed, so nothing could have been seen."
     if summary.throttled:
         yield "The board was slowed down by heat or a weak supply."
     for news in {news.device: news for news in summary.device_news}.values():

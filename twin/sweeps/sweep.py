@@ -13,6 +13,7 @@ from pydantic import Field
 from actors.errors import InputError
 from actors.settings import Seconds, Settings
 from twin.output.folder import staged
+from twin.output.leftovers import report_on
 from twin.runtime.station import Progress
 from twin.scenario.loading import changed, load
 from twin.scenario.scenario import Scenario
@@ -84,7 +85,8 @@ def sweep(
             spreadsheet.write(stage / TABLE, spreadsheet.rows_of(result))
             if plots:
                 draw(result, *(stage / name for name in PLOTS))
-        (folder / UNFINISHED).unlink(missing_ok=True)
+        for path in (*report_on(folder / UNFINISHED, folder), folder / UNFINISHED):
+            path.unlink(missing_ok=True)
     return result
 
 

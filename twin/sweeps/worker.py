@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from actors.errors import InputError
 from twin.output.folder import to_json
 from twin.scenario.scenario import Scenario
-from twin.secrecy import without_urls
+from twin.secrecy import without_secrets_of
 from twin.simulation import Simulation
 from twin.sweeps.crew import Answer
 from twin.sweeps.designs import NESTED
@@ -27,11 +27,11 @@ def answer(parcel: Parcel, seed: int) -> Answer:
             return Answer(error=f"{path} was changed meanwhile: run this again, and let no plug-in write to it")
         return Answer(to_json(summary))
     except InputError as error:
-        return Answer(error=str(error))
+        return Answer(error=without_secrets_of(parcel.tree, str(error)))
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         frame = next((frame for frame in reversed(frames) if frame.filename in parcel.files), frames[-1])
-        said = " ".join(without_urls(f"{type(error).__name__}: {error}").split())[:300]
+        said = " ".join(without_secrets_of(parcel.tree, f"{type(error).__name__}: {error}").split())[:300]
         return Answer(error=f"{said} ({Path(frame.filename).name}, line {frame.lineno})")
 
 

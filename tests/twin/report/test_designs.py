@@ -7,7 +7,8 @@ import pytest
 
 import twin
 from twin.planning.results import Candidate, Check, Plan
-from twin.sweeps.results import UNFINISHED, as_json
+from twin.sweeps.figures import Figures, Run, Tally
+from twin.sweeps.results import UNFINISHED, Design, Sweep, as_json
 
 
 def test_a_sweep_names_its_best_design_with_an_interval_and_its_failed_runs(sweep_page, names):
@@ -53,3 +54,39 @@ def test_a_plan_gives_its_winner_or_what_binds(sweep_folder, page_of, tmp_path, 
     page = page_of(tmp_path)
     assert [part for part in parts if part not in page.text] == [] and len(page.images) == 1
     assert not [keys for _, keys in page.tags if keys.get("id") == "x"]
+
+
+@pytest.fixture
+def page_of_designs(page_of, tmp_path):
+    """Each design is its catches of ten, its false alerts and whether it is outdone, or else the error of its runs."""
+
+    def design(number, facts):
+        if isinstance(facts, str):
+            return Design({"board": f"/home/ann/boards/{number}.toml"}, False, None, [Run(0, error=facts)])
+        caught, false, outdone = facts
+        tally = Tally(1, (3.0,) * caught, ("too_dark",) * (10 - caught), false, 2.0, 100, None)
+        return Design({"board": number}, False, Figures.of([tally], None), [Run(0, digest="a")], outdone)
+
+    def page(*designs):
+        sweep = Sweep("yard", ["board"], [0], None, [design(*each) for each in enumerate(designs, 1)], [])
+        (tmp_path / "sweep.json").write_text(as_json(sweep.summary()))
+        return page_of(tmp_path)
+
+    return page
+
+
+@pytest.mark.parametrize(("false", "tone"), [(0, "good"), (800, "mixed")])
+def test_a_design_that_catches_all_is_good_only_without_false_alerts(page_of_designs, false, tone):
+    page = page_of_designs((10, false, False))
+    assert f'class="verdict {tone}"' in page.html and ("at a rate of 800 a day" in page.text) == bool(false)
+
+
+def test_a_lead_that_could_be_chance_is_called_so_though_a_third_design_is_beaten(page_of_designs):
+    text = page_of_designs((10, 0, False), (9, 0, False), (1, 0, True)).text
+    assert "beyond chance: 3." in text and "its lead over design 2 could still be chance" in text
+
+
+def test_a_design_that_never_ran_is_not_said_to_have_caught_and_no_folder_is_named(page_of_designs):
+    page = page_of_designs((10, 0, False), (10, 0, False), "cannot read /home/ann/boards/3.toml")
+    assert "The best 2 designs each caught 100%" in page.text
+    assert "board=…/3.toml" in page.text and "cannot read …/3.toml" in page.text and "/ann" not in page.html

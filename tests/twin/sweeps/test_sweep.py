@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from tui.cli import app
 from twin import InputError, Scenario, load, read_sweep, run, sweep
+from twin.output.leftovers import sealed
 from twin.plugins import registered
 from twin.sweeps import spreadsheet
 from twin.sweeps.designs import described, read_variations
@@ -119,6 +120,16 @@ def test_a_table_is_replaced_unasked_only_by_one_that_adds_to_it(site, in_proces
     assert in_process == [0, 0] and len(read_sweep("out").designs) == 2
 
 
+def test_a_report_stays_until_its_table_changes(site, in_process):
+    def swept(values):
+        sweep(site, {SF: values}, seeds=1, out="out", **QUIET)
+        return Path("out/report.html").exists()
+
+    swept([7])
+    Path("out/report.html").write_bytes(sealed(b"<p>", Path("out/sweep.json")))
+    assert swept([7]) and not swept([7, 8])
+
+
 def test_an_interrupted_sweep_says_which_run_is_of_which_design(site, in_process):
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -127,7 +138,9 @@ def test_an_interrupted_sweep_says_which_run_is_of_which_design(site, in_process
         sweep(site, {SF: [7]}, seeds=1, out="out", progress=interrupt, **QUIET)
     [design] = read_sweep(Path("out", UNFINISHED)).designs
     assert design.changes == {SF: 7} and Path("out", design.runs[0].file).is_file()
+    Path("out/report.html").write_bytes(sealed(b"<p>Unfinished", Path("out", UNFINISHED)))
     sweep(site, {SF: [7]}, seeds=1, out="out", **QUIET)
+    assert not Path("out/report.html").exists()
     assert [path.name for path in Path("out/runs").iterdir()] == [Path(design.runs[0].file).name]
 
 
