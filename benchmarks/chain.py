@@ -121,6 +121,10 @@ class Chain:
         self.node.says("Watching")
         self.gateway.says("Radio: ")  # no heartbeat need come: a node that starts first gives up on its own
 
+    def notified_ids(self):
+        """News of the gateway's own faults has none."""
+        return [text.split()[-1] for text in self.notified if ", id " in text]
+
     def raised(self):
         """The serials of the alerts that the node has said it stored."""
         return [int(match[1]) for match in self.node.said(r"Alert (\d+) stored")]
@@ -140,7 +144,7 @@ class Chain:
         """Each alert raised so far reaches the subscriber and the webhook."""
         wanted = set(self.raised())
         eventually(lambda: wanted <= {serial(alert["id"]) for alert in self.published}, self.output)
-        eventually(lambda: wanted <= {serial(text.split()[-1]) for text in self.notified}, self.output)
+        eventually(lambda: wanted <= set(map(serial, self.notified_ids())), self.output)
 
     def output(self):
         return "\n".join(line for p in (self.emulator, self.provisioning, self.node, self.gateway) for line in p.lines)

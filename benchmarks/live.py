@@ -36,7 +36,7 @@ def _recovers(chain, name, report):
 
 def _account(chain):
     chain.settles()
-    raised, notified = chain.raised(), Counter(text.split()[-1] for text in chain.notified if ", id " in text)
+    raised, notified = chain.raised(), Counter(chain.notified_ids())
     records = chain.stored()
     alerts = Counter(serial(record["id"]) for record in records if record["alert"])
     print(
