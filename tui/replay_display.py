@@ -24,7 +24,7 @@ def show_replay(result: Replayed, recording: Recording) -> None:
     if result.prediction:
         console.print(_prediction(result.prediction), "")
     for note in result.notes[:_MOST_NOTES]:
-        console.print(_printable(note), style="yellow", soft_wrap=True)
+        console.print(note, style="yellow", soft_wrap=True)
     if len(differing) > _MOST_DIFFERENCES or alerts.row_count == _MOST_ALERTS or len(result.notes) > _MOST_NOTES:
         console.print("Only the first are shown; --json lists them all.", style="dim")
     actors = sum(bool(actor.turns) for actor in result.actors)
@@ -37,13 +37,13 @@ def show_replay(result: Replayed, recording: Recording) -> None:
 
 
 def _show_difference(actor: ActorReport, first: Difference) -> None:
-    name = _printable(f"{actor.station}/{actor.actor}")
+    name = f"{actor.station}/{actor.actor}"
     console.print(f"{name}: {actor.different} of {actor.turns} turns differ, from {first.time_s:.2f} s", style="red")
     rows = Table.grid(padding=(0, 0, 0, 2), pad_edge=True)
     rows.add_column(style="dim")
     rows.add_column(overflow="fold")
     rows.add_row("told", type(first.message).__name__)
-    rows.add_row("in", _printable(first.where))
+    rows.add_row("in", first.where)
     for label, value in (("recorded", first.recorded), ("replayed", first.replayed)):
         rows.add_row(label, _shown(value))
     console.print(rows, "")
@@ -54,19 +54,14 @@ def _shown(value: object) -> str:
     return text[:_LONGEST_VALUE] + " ..." * (len(text) > _LONGEST_VALUE)
 
 
-def _printable(text: str) -> str:
-    """A recording may come from anyone."""
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
-
-
 def _alerts(result: Replayed) -> Table:
     rows = [(each.alert, each.node, "gained") for each in result.gained]
     rows += [(each.alert, each.node, "lost") for each in result.lost]
     rows += [(e.alert, e.node, f"{abs(e.by_s):.1f} s {'later' if e.by_s > 0 else 'sooner'}") for e in result.moved]
     table = table_of("Time", "Node", "Alert", "Where (m)", "In the replay")
     for alert, node, change in sorted(rows, key=lambda row: row[0].time_s)[:_MOST_ALERTS]:
-        what = _printable(event_name(alert.kind, alert.zone))
-        table.add_row(clock_time(alert.time_s), _printable(node), what, place_text(alert.at), change)
+        what = event_name(alert.kind, alert.zone)
+        table.add_row(clock_time(alert.time_s), node, what, place_text(alert.at), change)
     return table
 
 
@@ -89,5 +84,5 @@ def _figures(figures: Figures) -> dict[str, float | None]:
         "Picture to acknowledgement, s": figures.alert_delay_s,
         "Packets": figures.packets,
         "Airtime, s": figures.airtime_s,
-        **{f"Alerts: {_printable(kind)}": count for kind, count in figures.alerts.items()},
+        **{f"Alerts: {kind}": count for kind, count in figures.alerts.items()},
     }

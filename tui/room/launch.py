@@ -1,6 +1,7 @@
 """Runs the room in this terminal. However it ends, every session is closed and the terminal is left as it was."""
 
 import asyncio
+import gc
 import os
 import signal
 import threading
@@ -25,6 +26,7 @@ def launch(source: str | None, wishes: Wishes, options: Mapping[str, Any]) -> in
     def connect(source: str, first: bool, tell: Callable[[object], None]) -> Remote:
         return Remote(partial(open_session, source, runs=RUNS, **options if first else {}), tell)
 
+    gc.freeze()  # or a full collection would go through every import while a key waits
     room = Room(source, wishes, connect)
     try:
         asyncio.run(_run(room))

@@ -105,11 +105,13 @@ def _draw_people(cells: Cells, desk: Desk, scale: _Scale) -> None:
         near = np.linalg.norm(np.reshape(now.people, (-1, 1, 2)) - np.reshape(tracked, (1, -1, 2)), axis=2) < _SAME_M
         marks = [(at, _TRACKED) for at, found in zip(tracked, near.any(axis=0), strict=True) if not found]
         marks += [(at, _BOTH if found else _TRUE) for at, found in zip(now.people, near.any(axis=1), strict=True)]
+    taken = {scale.cell(at): mark for at, mark in marks}
+    for place, mark in taken.items():
+        cells.write(*place, mark)
     for identity, at in now.glimpses[now.node].tracked.items() if cells.width >= _ROOMY else ():
-        x, y = scale.cell(at)
-        cells.write(x + 1, y, (str(identity), CYAN))
-    for at, mark in marks:
-        cells.write(*scale.cell(at), mark)
+        (x, y), text = scale.cell(at), str(identity)
+        if not any((x + step, y) in taken for step in range(1, len(text) + 2)):
+            cells.write(x + 1, y, (text, CYAN))
 
 
 def _ground(cells: Cells, desk: Desk) -> tuple[Cells, _Scale]:

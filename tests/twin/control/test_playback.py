@@ -6,10 +6,14 @@ import cv2
 import numpy as np
 import pytest
 
-from twin import Fault, InputError, Node, Person, Scenario, open_session
+from actors.geometry import View
+from actors.link.news import Acknowledged
+from actors.messages import Alert, DeviceState, Frame, Queued, Tracks
+from twin import Fault, InputError, Node, Person, Recorder, Scenario, open_session
 from twin.control.choices import choices
 from twin.control.requests import Intrusion, Nudge, Seek, Step
 from twin.recording.commands import FaultAdded
+from twin.scenario.loading import changed
 
 TIMES_S = (7.0, 21.0, 33.0)
 
@@ -86,6 +90,22 @@ def test_a_picture_is_the_recorded_one_or_else_is_drawn_again(tmp_path, pictures
     assert played.seen.frame == live.seen.frame
     difference = cv2.absdiff(*(cv2.blur(each.picture, (9, 9)) for each in (played, live)))
     assert played.caption == caption and np.max(difference) < 12
+
+
+def test_a_deployed_node_has_no_truth_and_its_alerts_wait_for_their_acknowledgement(yard, tmp_path):
+    site = changed(yard, {"fast": False, "nodes.gate.devices.camera": "usb://0"})
+    recorder = Recorder(tmp_path / "state/recording", site, "node", node="gate")
+    first, second = (Alert("running", time_s, (1, 9), 1, 0.9, 4.0) for time_s in (1, 3))
+    news = Queued(1, first), Acknowledged(1, first, -97), Queued(2, second), DeviceState("camera", False, "no picture")
+    for time_s, message in enumerate((*news, Tracks(Frame(1, 4.9, View(640, 360)), ())), 1):
+        recorder.observe(time_s, "gate", message)
+    recorder.close()
+    session = open_session(tmp_path)
+    session.advance(9)
+    shown = session.overview()
+    assert [entry.outcome for entry in shown.timeline] == ["delivered in 1.0 s", "not acknowledged", "failed"]
+    assert (shown.people, shown.picture, shown.caption) == (None, None, "recorded without pictures")
+    assert (shown.gauges.rssi_dbm, shown.gauges.load) == (-97, None)
 
 
 def test_options_that_would_change_a_recording_are_refused(steered):
