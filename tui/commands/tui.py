@@ -54,6 +54,8 @@ def tui(
     times = _speed(speed)
     if not all(stream and stream.isatty() for stream in (sys.stdin, sys.stderr)):
         raise InputError("the control room needs a terminal: use `ssh -t`, or else `ptz-twin run`")
+    if not sys.stderr.encoding.lower().startswith("utf"):
+        raise InputError(f"the control room needs UTF-8, and this terminal has {sys.stderr.encoding}: set LANG=C.UTF-8")
     from tui.room.app import Wishes
     from tui.room.graphics import ask_terminal
     from tui.room.launch import launch

@@ -36,7 +36,9 @@ class Evidence(Panel):
 
 
 def _draw_delay(cells: Cells, stages: tuple[tuple[str, float], ...]) -> None:
-    """Each bar starts where the one before it ends."""
+    """Each bar starts where the one before it ends. Short of rows, the shortest stages are left out."""
+    longest = sorted(stages, key=lambda stage: -stage[1])[: cells.height] or stages
+    stages = tuple(stage for stage in stages if stage in longest)
     total_s, longest_s, begun_s = sum(s for _, s in stages) or 1, max(s for _, s in stages), 0.0
     for y, (stage, seconds) in enumerate(stages):
         x = cells.write(0, y, (f"{stage:10}", FAINT), (f"{seconds:5.1f} s ", STRONG if seconds == longest_s else PLAIN))

@@ -21,9 +21,9 @@ def ask_terminal() -> Callable[[], Any] | None:
 
     if renderable.Image not in (renderable.SixelImage, renderable.TGPImage):
         return None
-    from textual_image.widget import TGPImage  # importing it asks for the size of a cell
+    from tui.room.kitty import KittyPicture  # its imports ask for the size of a cell, which both need
 
-    return SixelPicture if renderable.Image is renderable.SixelImage else TGPImage
+    return SixelPicture if renderable.Image is renderable.SixelImage else KittyPicture
 
 
 class Graphics:

@@ -22,7 +22,8 @@ _MEANINGS: dict[Status, str] = {
 def help_menu(abilities: Collection[Ability]) -> Menu:
     keys = keys_for(abilities)
     half = (len(keys) + 1) // 2
-    rows = [[*left, *right] for left, right in zip_longest(_column(keys[:half]), _column(keys[half:]), fillvalue=[])]
+    columns = _column(keys[:half]), _column(keys[half:])
+    rows = [[*left, *right] for left, right in zip_longest(*columns, fillvalue=list[Phrase]())]
     signs: list[Phrase] = [each for status, meaning in _MEANINGS.items() for each in (SIGNS[status], f" {meaning}  ")]
     windows: list[Phrase] = [("┏━ above 70 %", GREEN), ("  ┌─ from 40 %", YELLOW), ("  ┌╌ below", RED)]
     mouse = "A click chooses a line, or seeks along the timeline's bar."

@@ -1,7 +1,6 @@
 """Holds the panels, places them, and draws them no faster than the line and the processor allow."""
 
 import select
-import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -25,11 +24,12 @@ from tui.room.timeline import Timeline
 
 _CPU_SHARE = 0.25  # of one core
 _CLOGGED_S = 0.1
+_TERMINAL = 2  # Textual draws on stderr
 
 
 def _is_clogged() -> bool:
     """Whether the terminal has yet to take what it was sent."""
-    return not select.select([], [sys.__stderr__], [], 0)[1]
+    return not select.select([], [_TERMINAL], [], 0)[1]
 
 
 class Wall:

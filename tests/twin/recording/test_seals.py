@@ -94,7 +94,7 @@ def test_no_key_password_or_token_is_in_a_recording(linked):
 
 
 def test_the_secret_options_of_a_plug_in_are_left_out(tmp_path):
-    options = {"api_key": "k3y", "login": {"password": "hunter2"}, "hook": "https://127.0.0.1/t0ken", "monkey": "kept"}
+    options = {"api_key": "k3y", "login": {"password": "hunter2"}, "hook": "https://127.0.0.1/t0ken", "keyed": "kept"}
     node = Node(behaviours={"custom": [{"kind": "mine:Rule", "options": options}]})
     recorder = Recorder(tmp_path / "x.mcap", Scenario(nodes=[node]))
     recorder.command(0, Steered("node", None))
