@@ -37,7 +37,8 @@ cli.main()
 
 def first_frame_s(name, **folders):
     command = [sys.executable, "-c", FIRST_FRAME, "run", name, "--json"]
-    return float(subprocess.check_output(command, env=os.environ | folders))
+    usual = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # an installed package has its bytecode
+    return float(subprocess.check_output(command, env=usual | folders))
 
 
 def main():
