@@ -2,45 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.speed import sites, table
+from benchmarks.speed import sites
+from benchmarks.speed.case import Case
 from benchmarks.speed.inputs import FPS
 from benchmarks.speed.meter import Failure
 from benchmarks.speed.sites import AXES, Size
 from benchmarks.speed.terminal import in_terminal
-
-_REPEATED_BELOW_S = 1.0
-
-
-class Case(NamedTuple):
-    """`act` does it at a size. Start-up is the same act at `least`, and without that the feature is all start-up."""
-
-    name: str
-    title: str
-    described: str
-    act: Callable
-    axes: tuple[str, ...] = ()
-    size: Size = Size()
-    least: Size | None = Size(duration=1)
-
-    @property
-    def commands(self):
-        """A title starts with what the user types."""
-        return [self.title.split("`")[1]] if self.title.startswith("`") else []
-
-    def rows(self, bench):
-        """The first call of all also fills the caches that installing leaves empty, so the lesser of two counts."""
-        start = self.least and min(self.act(bench, self.least) for _ in range(2))
-        usual = self.act(bench, self.size)
-        if usual.cpu_s < _REPEATED_BELOW_S:
-            usual = min(usual, *(self.act(bench, self.size) for _ in range(2)))
-        tenfold = {axis: self.act(bench, self.size.tenfold(axis)) for axis in self.axes}
-        nodes_start = self.act(bench, self.least.tenfold("nodes")) if start and "nodes" in self.axes else None
-        yield table.row(self.title, self.described, start, usual, tenfold, nodes_start)
 
 
 def prints(text, *words):
@@ -193,6 +163,7 @@ def provision(bench, size):
 
 _YARD, _BRIEF, _CLIP = "20 s, 3 in view", "10 s, 3 in view", "160 frames, 3 in view"
 _FOOTAGE, _BUT_PIXELS = ("duration", "people", "pixels"), ("duration", "people", "nodes")
+_DAY_AND_LEAST = Size(86400, nodes=10), Size(1, nodes=10)
 CASES = [
     Case("help", "`--help`", "", prints("Usage", "--help"), least=None),
     Case("init", "`init`", "", prints("Wrote", "init"), least=None),
@@ -211,15 +182,7 @@ CASES = [
     Case("tui", "`tui`, at top speed", _BRIEF, tui, AXES, Size(10)),
     Case("python", "Python: `Simulation`, adaptive patrol", _BRIEF, step, AXES, Size(10)),
     Case("loop", "Python: `run` in a loop", "3 seeds of 1 s", loop, ("duration",), Size(3)),
-    Case(
-        "radios",
-        "Python: `run_radios`",
-        "1 day, 10 nodes",
-        radios,
-        ("duration", "nodes"),
-        Size(86400, nodes=10),
-        Size(1, nodes=10),
-    ),
+    Case("radios", "Python: `run_radios`", "1 day, 10 nodes", radios, ("duration", "nodes"), *_DAY_AND_LEAST),
     Case("video", "`watch`, H.264", _CLIP, watch_video, _FOOTAGE),
     Case("images", "`watch`, JPEG files", _CLIP, watch_images, _FOOTAGE),
     Case("detections", "`watch`, given detections", _CLIP, watch_detections, _FOOTAGE),

@@ -1,6 +1,6 @@
 """The features that need devices, against `ptz-twin emulate` on loopback and pseudo-terminals.
 
-These keep to the wall clock, so they are not held to one core: a busy one would drop frames, and seem cheap.
+The services keep to the wall clock, so they are not held to one core: a busy one would drop frames, and seem cheap.
 """
 
 import json
@@ -78,11 +78,7 @@ class Tried:
         with ExitStack() as stack:
             emulator = Process(stack, [*PTZ_TWIN, "emulate", site, "--json"])
             urls = json.loads(emulator.says(r"^\{.*")[0])["urls"]
-            flags = [
-                site,
-                "--json",
-                *(word for kind in ("camera", "head", "radio") for word in (f"--{kind}", urls[kind])),
-            ]
+            flags = [site, "--json", *(f"--{kind}={urls[kind]}" for kind in ("camera", "head", "radio"))]
             for words, described in (
                 (["doctor"], "Camera, head and radio"),
                 (["calibrate", "--seconds", 2], "Board, head and panorama"),
