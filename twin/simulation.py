@@ -62,7 +62,7 @@ class Simulation:
         # Software first: a wrong model or plug-in is refused before the slow bake.
         keys = [twin_key(scenario, node) for node in scenario.nodes]
         software = [node_software(scenario, node, key) for node, key in zip(scenario.nodes, keys, strict=True)]
-        leftovers.make_room()
+        leftovers.make_room(self.duration_s)
         self.viewpoints = {node.name: self.world.viewpoint(node.at, node.camera.infrared_m) for node in scenario.nodes}
         leftovers.rendered.update(() if scenario.fast else self.viewpoints.values())
         self._monitor = Monitor()

@@ -95,12 +95,15 @@ def _commands(site: list[str], node: str, urls: Mapping[str, str]) -> dict[str, 
 
 
 def _announce(urls: dict[str, str], commands: dict[str, list[str]], typed: list[str], as_json: bool) -> None:
+    from twin.wording import harmless
+
     if as_json:
         print(json.dumps({"format": 1, "urls": urls, "commands": commands, "typed": typed}), flush=True)
         return
     print(*(f"{name:9}{url}" for name, url in sorted(urls.items())), "\nIn other terminals:", sep="\n")
     for name, words in commands.items():
-        print("or, in place of that run, the deployed node:\n" * (name == "node"), "  ", shlex.join(words), sep="")
+        print("or, in place of that run, the deployed node:\n" * (name == "node"), end="")
+        print(f"  {harmless(shlex.join(words))}")
     print(f"\nHere you can type: {', '.join(typed)}")
     print("Ctrl-C stops.", flush=True)
 

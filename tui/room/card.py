@@ -15,6 +15,7 @@ _LEAST_WIDTH = 36
 
 def card_place(menu: Menu, size: Size) -> Region:
     width = min(max(_LEAST_WIDTH, len(menu.title) + 2, *map(width_of, menu.rows)) + 4, size.width)
+    width = size.width if size.width - width < 4 else width  # a sliver of the room beside it would be clutter
     height = min(len(menu.rows) + 2, size.height)
     return Region((size.width - width) // 2, (size.height - height) // 2, width, height)
 

@@ -43,7 +43,7 @@ class Moved:
 
 def departures(recorded: Any, replayed: Any, where: str = "") -> Iterator[Departure]:
     """An item that one side lacks is `None` there."""
-    if recorded is replayed:
+    if recorded is replayed or _is_plainly_equal(recorded, replayed):
         return
     if is_dataclass(recorded) and type(recorded) is type(replayed):
         for name in (field.name for field in fields(recorded) if field.compare):
@@ -58,6 +58,14 @@ def departures(recorded: Any, replayed: Any, where: str = "") -> Iterator[Depart
             yield from departures(recorded.get(key, _ABSENT), replayed.get(key, _ABSENT), f"{where}[{key!r}]")
     elif not _same(recorded, replayed):
         yield Departure(where, recorded, replayed)
+
+
+def _is_plainly_equal(recorded: Any, replayed: Any) -> bool:
+    """Nearly everything is, and then need not be taken apart."""
+    try:
+        return (recorded == replayed) is True
+    except ValueError:  # it holds an array
+        return False
 
 
 def _same(recorded: Any, replayed: Any) -> bool:

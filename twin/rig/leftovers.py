@@ -9,11 +9,12 @@ from weakref import WeakSet
 
 from twin.world import Viewpoint
 
-_MOST = 2  # A collection takes about 0.1 s, which is too long to spend on every short run.
+_SHORT_S, _MOST_BEFORE_A_SHORT_RUN = 20, 2  # A collection takes about 0.1 s, which is too long to spend on each.
 
 rendered: WeakSet[Viewpoint] = WeakSet()
 
 
-def make_room() -> None:
-    if len(rendered) > _MOST:
+def make_room(duration_s: float) -> None:
+    """For a run of this length."""
+    if len(rendered) > (_MOST_BEFORE_A_SHORT_RUN if duration_s < _SHORT_S else 0):
         gc.collect()
