@@ -7,7 +7,9 @@ demo: $(BIN)/.installed
 	$(BIN)/ptz-twin run
 
 # Many tests wait on real processes, so there are more workers than a small machine has cores.
+# Those would each compile the source anew wherever Python is told to keep no bytecode.
 test: $(BIN)/.developing
+	$(BIN)/python -m compileall -q actors twin hardware scenarios tui
 	$(BIN)/python -m pytest -n 4 --dist worksteal
 
 check: $(BIN)/.developing
