@@ -60,6 +60,7 @@ class ControlScreen(Screen[None]):
     async def on_key(self, pressed: Key) -> None:
         """Bindings are looked up here, in order, so that a key typed straight after another finds its menu open."""
         pressed.stop()
+        self.wall.give_way()
         if self.desk.note:
             self.note("")
         if not (menu := self.desk.menu):

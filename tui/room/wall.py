@@ -23,7 +23,7 @@ from tui.room.status_line import StatusLine
 from tui.room.timeline import Timeline
 
 _CPU_SHARE = 0.25  # of one core
-_CLOGGED_S = 0.1
+_CLOGGED_S, _ANSWER_S, _LONGEST_WAY_S = 0.1, 0.1, 0.4
 _TERMINAL = 2  # Textual draws on stderr
 
 
@@ -52,7 +52,7 @@ class Wall:
         }
         self._graphics = Graphics(graphics()) if graphics else None
         self._bytes_per_s, self._places = bytes_per_s, dict[str, Region]()
-        self._free_s, self._cpu_s, self.owing = 0.0, time.process_time(), False
+        self._free_s, self._drawn_s, self._cpu_s, self.owing = 0.0, 0.0, time.process_time(), False
 
     @property
     def widgets(self) -> list[Widget]:
@@ -62,6 +62,10 @@ class Wall:
     def wait_s(self) -> float:
         """Until the heavy panels may be drawn again."""
         return max(self._free_s - time.monotonic(), _CLOGGED_S * _is_clogged())
+
+    def give_way(self) -> None:
+        """To the answer to a key. One that is held down does not stop the pictures."""
+        self._free_s = max(self._free_s, min(time.monotonic() + _ANSWER_S, self._drawn_s + _LONGEST_WAY_S))
 
     def paint(self, desk: Desk, size: Size, *, heavy: bool) -> None:
         """The light panels, and the `heavy` ones if asked or if they have moved."""
@@ -79,7 +83,7 @@ class Wall:
         now_s = time.monotonic()
         self._free_s, self.owing = max(self._free_s, now_s) + cost / self._bytes_per_s, not heavy
         if heavy:
-            before_s, self._cpu_s = self._cpu_s, time.process_time()
+            before_s, self._cpu_s, self._drawn_s = self._cpu_s, time.process_time(), now_s
             self._free_s = max(self._free_s, now_s + min((self._cpu_s - before_s) / _CPU_SHARE, 2.0))
 
     def _place(self, places: dict[str, Region]) -> None:
