@@ -35,7 +35,7 @@ def baked(site: Site, mount: Point3, *, depth_only: bool = False) -> Panorama:
     folder, key = cache_folder("depths" if depth_only else "bakes"), _key(site, mount)
     path = folder / f"{key}.npy"
     with suppress(*_UNREADABLE):
-        return _load(path)
+        return _load(path, mapped=not depth_only)
     from filelock import FileLock  # A run on a cached site imports none of these.
 
     from twin.world.baking.bake import bake
@@ -45,7 +45,7 @@ def baked(site: Site, mount: Point3, *, depth_only: bool = False) -> Panorama:
         with suppress(OSError):  # Keys share 256 locks, since a lock's file is never removed.
             turn.enter_context(FileLock(cache_folder("locks") / key[:2], timeout=_LONGEST_WAIT_S))
         with suppress(*_UNREADABLE):
-            return _load(path)
+            return _load(path, mapped=not depth_only)
         panorama = bake_depth(site, mount) if depth_only else bake(site, mount)
         with suppress(OSError):
             _save(panorama, path)
@@ -73,9 +73,9 @@ def model_files(path: Path) -> Iterator[Path]:
                 yield from model_files(named) if is_library else [named]
 
 
-def _load(path: Path) -> Panorama:
-    """Mapped and not read, so that processes share its memory. A checksum catches any damage."""
-    record = np.load(path, mmap_mode="c")  # Compiled loops take only writable arrays.
+def _load(path: Path, *, mapped: bool) -> Panorama:
+    """A checksum catches any damage. Processes share what is mapped, but it holds a file open: too many for depths."""
+    record = np.load(path, mmap_mode="c" if mapped else None)  # Compiled loops take only writable arrays.
     colour, *depth = layers = [np.asarray(record[name]) for name in _LAYERS]
     if record["checksum"] != _checksum(layers):
         raise ValueError(f"{path} is damaged")

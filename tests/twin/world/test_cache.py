@@ -1,4 +1,5 @@
 import numpy as np
+import psutil
 import pytest
 
 from twin.scenario.site import Site
@@ -83,3 +84,11 @@ def test_a_bake_of_depth_alone_is_kept_apart_from_the_one_in_colour(bakes, monke
     depth_alone = cache.baked(site, MOUNT, depth_only=True)
     assert depth_alone.shows(np.array([(0, 9, -2), (0, 11, -2)])).tolist() == [True, False]
     assert (cache.baked(site, MOUNT).colour == 7).all()
+
+
+def test_the_depths_of_many_nodes_hold_no_files_open(bakes):
+    before = psutil.Process().open_files()
+    for _ in range(2):
+        kept = [cache.baked(Site(), (east_m, 0, 5), depth_only=True) for east_m in range(20)]
+    assert len(kept) == 20
+    assert len(psutil.Process().open_files()) <= len(before)
