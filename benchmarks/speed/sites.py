@@ -67,7 +67,7 @@ def mast(seed, number, size, patrol="fixed"):
 def crossings(seed, lane, duration_s, pause_s=0):
     """People who cross the yard one after another, from the fence's side to the zone's or back."""
     rng = stream(seed, "lane", lane)
-    start_s = pause_s * rng.uniform(0, 1)
+    start_s = pause_s * rng.uniform(0, 1) * bool(lane)  # What loads for the first person belongs to start-up.
     for turn in count(lane):
         if start_s >= duration_s:
             return
