@@ -28,4 +28,5 @@ def learn(
         )
     for note in notes:
         console.print(note, style="yellow", soft_wrap=True)
-    print(f"Learned from {frames} frames. Use it with: ptz-twin watch VIDEO --usual {shlex.quote(str(out))} --out DIR")
+    use = f"ptz-twin watch VIDEO --usual {shlex.quote(str(out))} --out DIR"
+    console.print(f"Learned from {frames} frames. Use it with: {use}", soft_wrap=True)

@@ -62,16 +62,16 @@ def _merit(figures: Figures) -> tuple[float, ...]:
 def _verdict(sweep: Sweep, ranked: list[int], labels: list[str], finished: bool) -> Verdict:
     figures, wanted = judged(sweep), len(sweep.designs) * len(sweep.seeds)
     done, failed = sum(each.runs for each in figures.values()), sum(len(each.failed) for each in sweep.designs)
-    said = [f"{failed:,} of the {wanted:,} runs failed, and count in no figure."] * bool(failed)
+    gaps = [f"{failed:,} of the {wanted:,} runs failed, and count in no figure."] * bool(failed)
     if not finished:
-        said = [f"This sweep is unfinished, with {done:,} of its {wanted:,} runs done. The same command resumes it."]
+        gaps = [f"This sweep is unfinished, with {done:,} of its {wanted:,} runs done. The same command resumes it."]
     if not ranked:
-        return Verdict("bad", "No run has ended well, so there is nothing to compare.", said, [])
+        return Verdict("bad", "No run has ended well, so there is nothing to compare.", gaps, [])
     best, name = figures[ranked[0]], f"Design {ranked[0]} ({labels[ranked[0] - 1]})"
-    tiles = tiles_of(best)
+    tiles, said = tiles_of(best), list[str]()
     if best.catch_rate is None:
         said.append(f"The figures here are of design {ranked[0]}, which has the fewest false alerts.")
-        return Verdict("plain", "There was nothing to catch, so these runs compare only costs.", said, tiles)
+        return Verdict("plain", "There was nothing to catch, so these runs compare only costs.", said + gaps, tiles)
     share, within = cell(best.catch_rate, True), f" within {sweep.within_s:g} s" if sweep.within_s else ""
     tied = [number for number in ranked if math.isclose(caught(figures[number]).value, caught(best).value)]
     who = f"{name} caught the most:" if len(ranked) > 1 else f"{name} caught"
@@ -84,6 +84,7 @@ def _verdict(sweep: Sweep, ranked: list[int], labels: list[str], finished: bool)
         said.append(f"It also raised false alerts, at a rate of {short_text(false)} a day.")
     said += _chance(sweep, [number for number in ranked if number not in tied]) if finished else []
     flawless = best.caught == best.events and not false and done == wanted
+    said += gaps
     return Verdict("bad" if 2 * best.caught < best.events else "good" if flawless else "mixed", headline, said, tiles)
 
 

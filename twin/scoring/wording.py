@@ -44,7 +44,7 @@ ADVICE: dict[MissCause, Advice] = {
     "rule_not_met": Advice("They were followed, and no rule fired.", "Adjust that rule, or get a closer view."),
     "merged": Advice(
         "They came close behind someone else, and the node took them for part of that earlier alert.",
-        "For an alert each, draw a tripwire across the way in: it joins only those who cross within 3 s.",
+        "Use a tripwire across the way in instead, which alerts for each who crosses over 3 s after the last.",
     ),
     "not_confirmed": Advice("The classifier was not sure enough.", "Lower search.confirm."),
     "asleep": Advice("The node was asleep.", "Keep it awake for longer hours, or add a motion sensor."),

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -103,15 +102,21 @@ def _prepared(base: Scenario, changes: dict[str, Any]) -> tuple[Scenario, Parcel
 
 
 def _adds_to(folder: Path, planned: Sweep) -> bool:
-    """Whether it has every run of the folder's table, judged alike: then nothing is lost when it takes its place."""
+    """Whether the folder has a table. It refuses to take the place of one whose runs it lacks, or judges otherwise."""
 
     def files(table: Sweep) -> set[str | None]:
         return {run.file for design in table.designs for run in design.runs if run.file}
 
-    with suppress(InputError):
+    try:
         earlier = read_sweep(folder)
-        return earlier.within_s == planned.within_s and files(earlier) <= files(planned)
-    return False
+    except InputError:
+        return False
+    if earlier.within_s != planned.within_s or not files(earlier) <= files(planned):
+        raise InputError(
+            f"{folder / FILE} has runs that this sweep would drop or judge anew, since the settings, a file or the "
+            "version of ptz-twin differ: choose another place, or add --overwrite"
+        )
+    return True
 
 
 def _judged(planned: Design, outcomes: Sequence[Outcome], beaten: bool, within_s: float | None) -> Design:

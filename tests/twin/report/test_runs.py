@@ -119,6 +119,12 @@ def test_thousands_of_incidents_and_many_nodes_make_a_page_of_bounded_size(copie
     assert len(page.html) < 1_500_000
 
 
+def test_a_run_that_analysed_no_frame_says_so(copied, page_of):
+    edit(copied / "summary.json", lambda tree: tree.update(frames=0, events=[], alerts=[]))
+    page = page_of(copied, pictures=False)
+    assert "Not one frame was analysed" in page.text and 'class="verdict mixed"' in page.html
+
+
 def test_a_run_with_nothing_to_catch_does_not_claim_success(copied, page_of):
     edit(copied / "summary.json", lambda tree: tree.update(events=[], alerts=[]))
     (copied / "series.json").unlink()

@@ -115,7 +115,7 @@ def test_a_table_is_replaced_unasked_only_by_one_that_adds_to_it(site, in_proces
     swept([7])
     swept([7, 8])
     for values, keys in ([7], {}), ([7, 8], {"within": 5}), ([7, 8], {"scenario": load(site, {"duration": 9})}):
-        with pytest.raises(InputError, match="--overwrite"):
+        with pytest.raises(InputError, match=r"would drop or judge anew.*--overwrite"):
             swept(values, **keys)
     assert in_process == [0, 0] and len(read_sweep("out").designs) == 2
 
