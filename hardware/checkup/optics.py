@@ -117,7 +117,7 @@ def _nudge(neck: Neck, key: str, step_deg: float) -> float:
     for sign in (-1, 1):
         reached = neck.move(replace(start, **{key: getattr(start, key) + sign * step_deg}))
         if abs(went_deg := wrap_deg(getattr(reached, key) - getattr(start, key))) > step_deg / 2:
-            return went_deg
+            return float(went_deg)
     time.sleep(0.2)  # the driver tells of a jam just after the arrival
     neck.require_working()
     return 0.0

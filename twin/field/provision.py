@@ -127,4 +127,4 @@ def _notes(scenario: Scenario) -> Iterator[str]:
         yield "The gateway will not start yet: it has no radio: set gateway.devices.radio."
     if not scenario.location.time_zone:
         zone = scenario.start_moment.tzname()
-        yield f"Times and armed hours are at offset {zone}, with no summer time: set location.time_zone."
+        yield f"Times and armed hours are in {zone}, with no summer time: set location.time_zone."
