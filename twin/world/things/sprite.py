@@ -1,7 +1,7 @@
 """An object as seen from one side, ready to be lit: from a photograph with a transparent background, or a mesh."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import cast
 
@@ -32,17 +32,19 @@ class Sprite:
         hull = cv2.convexHull(cv2.findNonZero((colour[..., 3] > 0).view(np.uint8))).reshape(-1, 2)
         self.outline: Floats = (hull + 0.5) / colour.shape[1::-1]
         """The corners of its convex hull, as shares of its width and height."""
-        self._shrunk = lru_cache(maxsize=8)(self._shrink)
+        self._shrunk = lru_cache(maxsize=8)(partial(_shrink, self._layers))
 
     def layers(self, longest_px: float) -> tuple[Singles, Singles]:
         """Averaged down to just over one texel a pixel, so that a small object neither shimmers nor goes soft."""
         octaves = math.log2(max(self._layers[0].shape[:2]) / max(longest_px, 1))
         return self._shrunk(max(math.floor(octaves * _STEPS_AN_OCTAVE), 0))
 
-    def _shrink(self, steps: int) -> tuple[Singles, Singles]:
-        height, width = (max(round(side / 2 ** (steps / _STEPS_AN_OCTAVE)), 1) for side in self._layers[0].shape[:2])
-        colour, form = (cv2.resize(layer, (width, height), interpolation=cv2.INTER_AREA) for layer in self._layers)
-        return cast(Singles, colour), cast(Singles, form)
+
+def _shrink(layers: tuple[Singles, Singles], steps: int) -> tuple[Singles, Singles]:
+    """Not a method: a sprite whose cache held itself would keep its megabytes until Python next collects garbage."""
+    height, width = (max(round(side / 2 ** (steps / _STEPS_AN_OCTAVE)), 1) for side in layers[0].shape[:2])
+    colour, form = (cv2.resize(layer, (width, height), interpolation=cv2.INTER_AREA) for layer in layers)
+    return cast(Singles, colour), cast(Singles, form)
 
 
 def photographed(path: Path) -> Sprite:
