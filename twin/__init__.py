@@ -23,9 +23,9 @@ if TYPE_CHECKING:
     from twin.recording.reader import open_recording as open_recording
     from twin.recording.recorder import Recorder as Recorder
     from twin.recording.replay import replay as replay
+    from twin.report.page import write_report as write_report
     from twin.running import run as run
     from twin.scenario.channel import Channel as Channel
-    from twin.report.page import write_report as write_report
     from twin.scenario.faults import Fault as Fault
     from twin.scenario.gateway import Gateway as Gateway
     from twin.scenario.incidents import Incidents as Incidents
