@@ -12,17 +12,18 @@ Pair: TypeAlias = tuple[int, int]
 
 def assign(gains: Mapping[Pair, float]) -> dict[int, int]:
     """The box for each track, in their order, that makes the total gain greatest. A pair must gain something."""
-    favourites: dict[int, tuple[float, int]] = {}
+    favourites: dict[int, int] = {}
+    most: dict[int, float] = {}
     for (track, box), gain in gains.items():
-        if gain > 0.0 and (track not in favourites or gain > favourites[track][0]):
-            favourites[track] = gain, box
-    chosen = {track: favourites[track][1] for track in sorted(favourites)}
-    if len(set(chosen.values())) == len(chosen):  # The usual case: no two want the same box.
-        return chosen
-    tracks, boxes = np.array(list(gains)).T
-    table = np.zeros((tracks.max() + 1, boxes.max() + 1))
-    table[tracks, boxes] = list(gains.values())
-    best, _ = lap.lapjv(-np.fmax(table, 0), extend_cost=True, return_cost=False)
+        if gain > most.get(track, 0.0):
+            favourites[track], most[track] = box, gain
+    if len(set(favourites.values())) == len(favourites):  # The usual case: no two want the same box.
+        return dict(sorted(favourites.items()))
+    worthwhile = [pair for pair, gain in gains.items() if gain > 0.0]
+    cost = np.zeros((max(map(max, worthwhile)) + 1,) * 2)  # lap would take longer to make it square than to solve it
+    for pair in worthwhile:
+        cost[pair] = -gains[pair]
+    best, _ = lap.lapjv(cost, return_cost=False)
     return {track: box for track, box in enumerate(best.tolist()) if gains.get((track, box), 0.0) > 0.0}
 
 

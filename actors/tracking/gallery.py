@@ -41,11 +41,15 @@ def least_cosine_distances(galleries: Sequence[Gallery], descriptors: Sequence[D
     """Eq. 3 for every gallery and descriptor. It is NaN for an empty gallery, and where there is no descriptor."""
     stacks = {row: gallery.descriptors for row, gallery in enumerate(galleries) if len(gallery.descriptors)}
     looks = {column: look for column, look in enumerate(descriptors) if look is not None}
-    distances = np.full((len(galleries), len(descriptors)), np.nan)
-    if stacks and looks:
-        cosines = np.concatenate([*stacks.values()]).dot(np.array([*looks.values()]).reshape(len(looks), -1).T)
-        starts = [0, *accumulate(map(len, stacks.values()))][:-1]
-        distances[np.array([*stacks])[:, None], [*looks]] = 1 - np.maximum.reduceat(cosines, starts)
+    shape = len(galleries), len(descriptors)
+    if not (stacks and looks):
+        return np.full(shape, np.nan)
+    cosines = np.concatenate([*stacks.values()]).dot(np.array([*looks.values()]).reshape(len(looks), -1).T)
+    least: Floats = 1 - np.maximum.reduceat(cosines, [0, *accumulate(map(len, stacks.values()))][:-1])
+    if least.shape == shape:
+        return least.astype(float)
+    distances = np.full(shape, np.nan)
+    distances[np.array([*stacks])[:, None], [*looks]] = least
     return distances
 
 
