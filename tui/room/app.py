@@ -63,7 +63,8 @@ class Room(App[None]):
         self._open(self._source) if self._source else self.action_pick()
 
     def action_pick(self, trouble: str = "") -> None:
-        self.push_screen(Picker(choices(), trouble), self._open)
+        if not isinstance(self.screen, Picker):  # as it is after a key that was typed twice
+            self.push_screen(Picker(choices(), trouble), self._open)
 
     def _open(self, source: str | None) -> None:
         if source is None:
@@ -84,7 +85,10 @@ class Room(App[None]):
         def tell(news: object) -> None:
             self.post_message(self.News(number, news))
 
-        self.remotes.append(self._connect(source, self._first, tell))
+        try:
+            self.remotes.append(self._connect(source, self._first, tell))
+        except OSError as error:  # Textual's own traceback would list the options, with any password in them
+            self.exit(return_code=1, message=Text(f"No process could be started for the run: {error.strerror}"))
 
     async def on_room_news(self, message: News) -> None:
         remote = self.remotes[message.number]

@@ -25,12 +25,14 @@ from tui.room.desk import Desk
 from tui.room.mosaic import Mosaic
 from tui.room.panel import Panel, heading
 from tui.room.wireframe import draw_wireframe
+from twin.control.overview import Overview
 from twin.output.overlay import window_grade, zone_pixels
-from twin.wording import event_name, spoken
+from twin.wording import clock_time, event_name, spoken
 
 # The corners clockwise from the top left, then the top, right, bottom and left. Without colour, they tell the grade.
 _WINDOWS = {"green": ("┏┓┛┗━┃━┃", BRIGHT_GREEN), "yellow": ("┌┐┘└─│─│", BRIGHT_YELLOW), "red": ("┌┐┘└╌╎╌╎", BRIGHT_RED)}
 _ROOMY = 42  # columns
+_OLD_S = 5.0
 _TRACK = "    ▁▏▔▕"
 
 
@@ -51,7 +53,7 @@ class Camera(Panel):
     def depends_on(self, desk: Desk) -> object:
         now = desk.overview
         frame = now.seen.frame if now.seen and now.picture is not None else now.time_s
-        return now.node, frame, now.windows, now.alerts, now.glimpses[now.node].state, desk.picture_mode
+        return now.node, frame, _age(now), now.windows, now.alerts, now.glimpses[now.node].state, desk.picture_mode
 
     def draw(self, cells: Cells, desk: Desk) -> None:
         now, mode = desk.overview, desk.picture_mode
@@ -59,7 +61,8 @@ class Camera(Panel):
         view = now.seen.frame.view if now.seen and (pictured or glimpse.tracked) else glimpse.view
         pose = view.pose
         zoom = f" zoom {pose.zoom:.1f}" if cells.width >= _ROOMY else f" {pose.zoom:.1f}x"
-        heading(cells, "Camera", f"pan {pose.pan_deg:z.0f}° tilt {pose.tilt_deg:z.0f}°{zoom}")
+        aside = f"pan {pose.pan_deg:z.0f}° tilt {pose.tilt_deg:z.0f}°{zoom}"
+        heading(cells, "Camera", (age, RED.marked(REVERSE | BOLD)) if pictured and (age := _age(now)) else aside)
         cells = cells.part(*picture_place(Size(cells.width, cells.height), view))
         if not cells.glyphs.size or (pictured and mode == "graphics"):
             return
@@ -97,6 +100,12 @@ class Camera(Panel):
             cells.label(0, row, f" {event_name(spoken(alert.kind).upper(), alert.zone)} ", RED.marked(REVERSE | BOLD))
         if now.caption:
             cells.label(cells.width, cells.height, f" {now.caption}", FAINT if now.picture is None else STRONG)
+
+
+def _age(now: Overview) -> str:
+    """Of a picture that could be taken for the present, and is not."""
+    age_s = now.time_s - now.seen.frame.taken_s if now.seen else 0
+    return f" {clock_time(age_s)} old " * (age_s >= _OLD_S)
 
 
 def _frame(cells: Cells, box: Box, scale: np.ndarray, glyphs: str, ink: Ink, *, outside: bool) -> tuple[int, int]:

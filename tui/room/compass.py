@@ -5,6 +5,7 @@ from tui.room.cells import BOLD, BRIGHT_CYAN, CYAN, FAINT, PLAIN, REVERSE, STRON
 from tui.room.desk import Desk
 from tui.room.mosaic import Mosaic
 from tui.room.panel import Panel
+from tui.room.people import marks
 from tui.room.wireframe import draw_wire_panorama
 
 _POINTS = {-180: "S", -135: "SW", -90: "W", -45: "NW", 0: "N", 45: "NE", 90: "E", 135: "SE", 179.9: "S"}
@@ -51,10 +52,8 @@ class Compass(Panel):
                 cells.write(each, 0, (name, STRONG if each in shown else PLAIN))
         if now.aim:
             cells.write(_column(now.aim.pan_deg, width), 0, ("▼", BRIGHT_CYAN.marked(BOLD | REVERSE)))
-        for at in now.people or ():
-            below.label(column(at), below.height - 1, "○", STRONG)
-        for at in glimpse.tracked.values():
-            below.label(column(at), below.height - 1, "●", BRIGHT_CYAN)
+        for at, mark in marks(now.people, list(glimpse.tracked.values())):
+            below.label(column(at), below.height - 1, *mark)
 
 
 def _column(pan_deg: float, width: int) -> int:

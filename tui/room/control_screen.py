@@ -103,7 +103,7 @@ class ControlScreen(Screen[None]):
 
     def action_go(self) -> None:
         if entry := self.desk.chosen:
-            self.desk.pinned = entry
+            self.desk.pin(self.desk.choice)
             self._look_at(entry.node if entry.node in self.desk.setting.masts else None)
             self._post(Seek(entry.time_s - _LEAD_S))
 
@@ -112,7 +112,7 @@ class ControlScreen(Screen[None]):
         self._pin(self.desk.choice + by * bool(self.desk.pinned))
 
     def action_evidence(self) -> None:
-        self.desk.pinned = self.desk.chosen
+        self.desk.pin(self.desk.choice)
         self.action_page("overview" if self.desk.page == "timeline" else "timeline")
 
     def action_back(self) -> None:
@@ -169,10 +169,9 @@ class ControlScreen(Screen[None]):
         self.note(if_empty * (self.desk.menu is None))
 
     def _pin(self, index: int) -> None:
-        if timeline := self.desk.overview.timeline:
-            self.desk.pinned = timeline[min(max(index, 0), len(timeline) - 1)]
-            self._paint()
-            self._tick_later()
+        self.desk.pin(index)
+        self._paint()
+        self._tick_later()
 
     def _pace(self, **changes: Any) -> None:
         if "pace" not in self.desk.setting.abilities:

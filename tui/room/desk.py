@@ -1,6 +1,6 @@
 """All that the panels draw from."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
@@ -14,6 +14,8 @@ from twin.wording import moment_text
 
 Page: TypeAlias = Literal["overview", "camera", "map", "node", "timeline"]
 PictureMode: TypeAlias = Literal["graphics", "cells", "lines"]
+
+_TIME = attrgetter("time_s")
 
 SIGNS: dict[Status, tuple[str, Ink]] = {
     "missed": ("✗", RED),
@@ -40,7 +42,10 @@ class Menu:
 
 @dataclass(slots=True)
 class Desk:
-    """`pinned` is the entry that the user chose. With none, the choice follows the latest."""
+    """`pinned` is the entry that the user chose: its time, and its place among those of that time.
+
+    With none, the choice follows the latest.
+    """
 
     setting: Setting
     overview: Overview
@@ -51,7 +56,7 @@ class Desk:
     page: Page = "overview"
     close_up: bool = False
     note: str = ""
-    pinned: Entry | None = None
+    pinned: tuple[float, int] | None = None
     menu: Menu | None = None
 
     @property
@@ -62,12 +67,15 @@ class Desk:
     @property
     def choice(self) -> int:
         """An index in the timeline, or -1."""
-        timeline, pinned = self.overview.timeline, self.pinned
-        last = bisect_right(timeline, pinned.time_s if pinned else self.overview.time_s, key=attrgetter("time_s")) - 1
-        for index in range(last, -1, -1) if pinned else ():
-            if pinned and (timeline[index].time_s, timeline[index].title) == (pinned.time_s, pinned.title):
-                return index
-        return last
+        timeline = self.overview.timeline
+        time_s, place = self.pinned or (self.overview.time_s, len(timeline))
+        return min(bisect_left(timeline, time_s, key=_TIME) + place, bisect_right(timeline, time_s, key=_TIME) - 1)
+
+    def pin(self, index: int) -> None:
+        """The nearest entry that there is."""
+        if timeline := self.overview.timeline:
+            time_s = timeline[index := min(max(index, 0), len(timeline) - 1)].time_s
+            self.pinned = time_s, index - bisect_left(timeline, time_s, key=_TIME)
 
     @property
     def chosen(self) -> Entry | None:

@@ -40,11 +40,9 @@ def _board(desk: Desk) -> Iterator[Gauge]:
         yield Gauge("Battery", "unknown" if gauges.watts is None else "none")
     else:
         yield Gauge("Battery", f"{charge:.0%}", charge, RED if charge <= _LOW_BATTERY else GREEN)
-    for name, watts in (("Draw", gauges.watts), ("Sun", gauges.solar_w)):
-        if watts is not None:
-            yield Gauge(name, f"{watts:.1f} W")
-    if vitals.under_voltage:
-        yield Gauge("Supply", "too weak", ink=RED)
+    watts = [f"{name}{w:.1f} W" for name, w in (("", gauges.watts), ("sun ", gauges.solar_w)) if w is not None]
+    if power := ["too weak"] * bool(vitals.under_voltage) + watts:  # in one row, which is all that the overview has
+        yield Gauge("Power", ", ".join(power), ink=RED if vitals.under_voltage else CYAN)
 
 
 def _radio(desk: Desk) -> Iterator[Gauge]:

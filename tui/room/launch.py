@@ -73,5 +73,7 @@ def _say_farewell(remote: Remote) -> None:
         given = f", {counted(len(summary['commands']), 'command')}" * bool(summary["commands"])
         console.print(f"{summary['scenario']}, seed {summary['seed']}: {remote.outcome.score}", style="bold")
         console.print(f"{after}, {counted(summary['frames'], 'frame')}{given}{digest}", style="dim")
+        for note in (note for note in summary.get("notes", ()) if note not in remote.printed):
+            console.print(note, style="dim")
     if saved_in:
         console.print(f"Saved in {saved_in}", soft_wrap=True)

@@ -23,7 +23,7 @@ class Options(OptionList):
 class Picker(Screen[str | None]):
     """`trouble` says why the last choice did not open."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss"), Binding("q", "app.quit")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave"), Binding("q", "app.quit")]
 
     def __init__(self, choices: Sequence[Choice], trouble: str = "") -> None:
         super().__init__()
@@ -45,4 +45,8 @@ class Picker(Screen[str | None]):
         yield Static(Text(" ").join(Text.assemble((key, "bold cyan"), (f" {does}", "dim")) for key, does in keys))
 
     def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
-        self.dismiss(self._choices[selected.option_index].source)
+        self.action_leave(self._choices[selected.option_index].source)
+
+    def action_leave(self, source: str | None = None) -> None:
+        if self.is_active:  # keys that were typed behind the first one still arrive
+            self.dismiss(source)

@@ -12,15 +12,12 @@ from actors.tracking.mount import STATURE_M
 from tui.room.cells import (
     BLUE,
     BOLD,
-    BRIGHT_CYAN,
     CYAN,
     FAINT,
     GREEN,
-    MAGENTA,
     PLAIN,
     RED,
     REVERSE,
-    STRONG,
     YELLOW,
     Cells,
     Ink,
@@ -30,10 +27,9 @@ from tui.room.cells import (
 )
 from tui.room.desk import SIGNS, Desk
 from tui.room.panel import Panel, heading
+from tui.room.people import BOTH, TRACKED, TRUE, marks
 
-_TRUE, _TRACKED, _BOTH = ("○", STRONG), ("✕", MAGENTA.marked(BOLD)), ("●", BRIGHT_CYAN)
-_LEGEND: tuple[Phrase, ...] = _TRUE, " true ", _TRACKED, " tracked ", _BOTH, " both"
-_SAME_M = 1.5  # a track this near to someone is drawn as one with them
+_LEGEND: tuple[Phrase, ...] = TRUE, " true ", TRACKED, " tracked ", BOTH, " both"
 _ROUND_A_MAST_M, _CLOSE_UP_M, _EMPTY_SITE_M = 12.0, 14.0, 24.0
 _ROOMY = 56  # columns, from which names are written
 
@@ -64,7 +60,7 @@ class SiteMap(Panel):
 
     def draw(self, cells: Cells, desk: Desk) -> None:
         now, masts = desk.overview, desk.setting.masts
-        legend = _LEGEND if now.people is not None else (_BOTH, " tracked")
+        legend = _LEGEND if now.people is not None else (BOTH, " tracked")
         cells = heading(cells, "Map", *legend)
         key = cells.glyphs.shape, desk.close_up and now.node
         if not self._ground or self._ground[0] != key:
@@ -99,13 +95,7 @@ def _draw_scale(cells: Cells, scale: _Scale) -> None:
 def _draw_people(cells: Cells, desk: Desk, scale: _Scale) -> None:
     now = desk.overview
     tracked = [at for glimpse in now.glimpses.values() for at in glimpse.tracked.values()]
-    if now.people is None:
-        marks = [(at, _BOTH) for at in tracked]
-    else:
-        near = np.linalg.norm(np.reshape(now.people, (-1, 1, 2)) - np.reshape(tracked, (1, -1, 2)), axis=2) < _SAME_M
-        marks = [(at, _TRACKED) for at, found in zip(tracked, near.any(axis=0), strict=True) if not found]
-        marks += [(at, _BOTH if found else _TRUE) for at, found in zip(now.people, near.any(axis=1), strict=True)]
-    taken = {scale.cell(at): mark for at, mark in marks}
+    taken = {scale.cell(at): mark for at, mark in marks(now.people, tracked)}
     for place, mark in taken.items():
         cells.write(*place, mark)
     for identity, at in now.glimpses[now.node].tracked.items() if cells.width >= _ROOMY else ():

@@ -48,7 +48,8 @@ class StatusLine(Panel):
 
 
 def _length(time_s: float) -> str:
-    days, rest_s = divmod(math.floor(time_s + 1e-6), 86400)
+    """Rounded as the timeline's times are, so that none of those seems to be still to come."""
+    days, rest_s = divmod(round(time_s), 86400)
     return f"{days}d {rest_s // 3600}:{rest_s // 60 % 60:02}" if days else clock_time(rest_s)
 
 

@@ -1,14 +1,11 @@
 """Opens a session on whatever a user names."""
 
-import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from actors.disk_cache import cache_folder
 from actors.errors import InputError
-from twin.output.numbering import unused_folder
+from twin.control.keeping import Keeping
 from twin.plugins import registered
 
 if TYPE_CHECKING:  # so that a display can name this function without loading what it runs
@@ -54,6 +51,7 @@ def open_session(
             "duration": duration,
             "out": out,
             "pictures": pictures,
+            "record-mb": record_mb,
             "keys": keys,
             **(devices or {}),
         }
@@ -71,33 +69,9 @@ def open_session(
         raise InputError(f"--run picks a start of a recording, and {source} is none: leave it out")
     scenario = asked_for(source, seed, duration, changes)
     scenario = fitting.with_devices(fitting.simulated(scenario) if simulated else scenario, node, devices or {})
-    shelf = _Shelf(out, runs, always=pictures)
+    keeping = Keeping(out, runs, always=pictures)
     limit_mb = record_mb if record_mb is not None else LIMIT_MB if out or pictures else _UNASKED_MB
-    saving = {"record": bool(shelf.folder), "pictures": pictures, "record_mb": limit_mb, "overwrite": overwrite}
+    saving = {"record": bool(keeping.folder), "pictures": pictures, "record_mb": limit_mb, "overwrite": overwrite}
     if any(each.devices.real for each in scenario.nodes if node in (None, each.name)):
-        return start_hardware(scenario, node, keys, shelf.folder, shelf.keep, **saving)
-    return start_simulation(scenario, shelf.folder, shelf.keep, **saving)
-
-
-class _Shelf:
-    """Where a run is written. A scratch folder goes with this object."""
-
-    def __init__(self, out: str | Path | None, runs: Path | None, *, always: bool) -> None:
-        self.folder, self._runs = None if out is None else Path(out), None if out else runs
-        if self._runs and always:
-            self.folder, self._runs = unused_folder(self._runs), None
-        elif self._runs:
-            (cache := cache_folder("sessions")).mkdir(parents=True, exist_ok=True)  # /tmp may be a Pi's memory
-            self._scratch = tempfile.TemporaryDirectory(dir=cache)
-            self.folder = Path(self._scratch.name, "run")
-
-    def keep(self, commanded: bool) -> Path | None:
-        if not (self._runs and self.folder):
-            return self.folder
-        if not commanded:
-            return None
-        try:
-            self._runs.mkdir(exist_ok=True)
-            return Path(shutil.move(self.folder, unused_folder(self._runs)))
-        except OSError:
-            return self.folder.rename(unused_folder(cache_folder("sessions")))
+        return start_hardware(scenario, node, keys, keeping.folder, keeping.keep, **saving)
+    return start_simulation(scenario, keeping.folder, keeping.keep, **saving)

@@ -30,6 +30,7 @@ if TYPE_CHECKING:  # with a real camera, no world code is loaded
     from twin.control.restaging import Restaging
 
 _TICK_S = 1e-6
+_TAIL_S = 2.0  # the turns of a shorter stretch at the end give no rate
 _LEAP_S = 10.0  # to go farther, it looks each thing up and does not read all that lies between
 
 
@@ -181,7 +182,8 @@ class Playback(Session):
         return glimpses
 
     def _gauges(self, node: str, state: str) -> Gauges:
-        mail = tuple(Mail(actor, None, per_s) for actor, per_s in self._recording.turn_rates(self._now_s, node).items())
+        rates = self._recording.turn_rates(min(self._now_s, self._recording.end_s - _TAIL_S), node)
+        mail = tuple(Mail(actor, None, per_s * (state == "running")) for actor, per_s in rates.items())
         gauges = replace(self._logged_gauges(node, state), mail=mail)
         if not (reading := self._reading(node)):
             return gauges

@@ -27,7 +27,7 @@ class Intrusion:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """To a node's next analysed frame or, in a recording, back to the one before."""
+    """To a node's next analysed frame or, in a recording, back to the one before. A run waits only some seconds."""
 
     node: str
     back: bool = False

@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # with a real camera, no world code is loaded
 
 Run: TypeAlias = "Simulation | Bench"
 
-_LONGEST_STEP_S = 60.0
+_LONGEST_STEP_S = 3.0  # or two frames' time. No key is answered during a step, and a node that is off has no frame
 _SHARE = 0.05  # of the host's time that goes on verdicts, in a hurry
 _BUSY = " busy"  # beside the actors' names
 _CANNOT: dict[Ability, str] = {
@@ -86,8 +86,8 @@ class UnderWay(Session):
             case Step(node, back=False):
                 self._require("pace")
                 book = self._logbooks[self.named(node)]
-                heard_s = book.heard_s
-                self.advance(_LONGEST_STEP_S, lambda: book.heard_s > heard_s)
+                heard_s, longest_s = book.heard_s, max(_LONGEST_STEP_S, 2 / self._nodes[node].detector.max_fps)
+                self.advance(longest_s, lambda: book.heard_s > heard_s)
                 self.advance(0)
             case Nudge(node):
                 pose = self._logbooks[self.named(node)].aim or self._pose(node)

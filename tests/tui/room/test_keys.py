@@ -1,11 +1,16 @@
 """Every key, pressed by Textual's Pilot. A step is keys, what is then on the screen, and after "not" what is not."""
 
+import errno
+from unittest.mock import Mock
+
 import pytest
+from textual.events import Key
 
 from tui.room.app import Room
 from tui.room.card import CLOSES, MOVES, PICKS
 from tui.room.keys import ACTIONS
 from tui.room.picker import Options, Picker
+from twin.control.choices import Choice
 
 PACE = [
     ("plus", "Paused 2x"),
@@ -62,7 +67,7 @@ PLAYBACK = [
     ("pagedown", " 0:08/"),
     ("pageup", " 0:05/"),
     ("full_stop full_stop full_stop full_stop full_stop", " 0:06/"),
-    ("comma comma", " 0:05/"),
+    ("comma comma comma", " 0:05/"),
     ("end", "Finished"),
     ("enter", "missed: never in view", "No camera was looking there.", "Change the patrol"),
     ("k", "gate raised running", "On air", "not", "No camera"),
@@ -146,3 +151,35 @@ def test_the_picker_says_why_a_file_does_not_open_and_opens_one_after_another(vi
             await visitor.press("enter" if name == "first" else "o enter", f"{name} · node")
 
     assert [remote.failure for remote in visit(None, script).remotes] == [None] * 3
+
+
+def typed(visitor, keys):
+    """All at once, as over a slow line. Pilot would wait for the room between them."""
+    for key in keys.split():
+        visitor.room.post_message(Key(key, None))
+
+
+def test_keys_typed_twice_open_one_picker_and_one_run(visit, recorded, monkeypatch):
+    monkeypatch.setattr("tui.room.app.choices", lambda: [Choice(recorded, "recording", "")])
+
+    async def script(visitor):
+        await visitor.sees("What shall we watch?")
+        typed(visitor, "enter enter enter")
+        await visitor.sees("Paused")
+        typed(visitor, "o o")
+        await visitor.sees("What shall we watch?")
+        await visitor.press("escape", "Paused")
+
+    assert len(visit(None, script).remotes) == 1
+
+
+def test_with_no_process_to_be_had_it_says_so_and_lists_no_options(visit, monkeypatch):
+    monkeypatch.setattr(
+        "twin.control.remote.Remote.__init__", Mock(side_effect=OSError(errno.EMFILE, "Too many open files"))
+    )
+
+    async def script(visitor):
+        await visitor.until(lambda: visitor.room.return_code == 1)
+        assert "Too many open files" in str(*visitor.room._exit_renderables)
+
+    visit("yard", script)

@@ -19,7 +19,7 @@ from tui.room.site_map import SiteMap
 from tui.room.sixel import SixelPicture
 from tui.room.wall import Wall
 from twin import Node, Scenario, open_session
-from twin.control.overview import Glimpse
+from twin.control.overview import Entry, Glimpse
 from twin.control.player import Pace
 from twin.scenario.loading import changed
 
@@ -70,7 +70,45 @@ def test_the_picture_has_its_colours_its_tracks_and_the_paper_s_windows(desk):
 def test_the_strip_marks_the_view_with_north_in_the_middle(desk):
     cells = drawn(Compass(), desk, 360, 2)
     [[left, _]], [[right, _]] = where(cells, "┣"), where(cells, "┫")
-    assert (left, right, *where(cells, "●")[1]) == pytest.approx((240, 300, 270, 1), abs=1)
+    [both], [true], [tracked] = (where(cells, glyph) for glyph in "●○✕")
+    assert (left, right, both[0], true[0], tracked[0]) == pytest.approx((240, 300, 270, 90, 180), abs=1)
+
+
+def test_on_the_strip_a_track_that_lags_a_little_is_no_second_person(desk):
+    desk.overview = replace(desk.overview, people=((12, 1),))
+    cells = drawn(Compass(), desk, 360, 2)
+    assert (len(where(cells, "●")), where(cells, "○")) == (1, [])
+
+
+def test_the_last_picture_of_a_camera_that_has_stopped_says_how_old_it_is(desk):
+    camera, place, headings = Camera(), Region(0, 0, 64, 19), []
+    for time_s in (1, 71):
+        desk.overview = replace(desk.overview, time_s=time_s)
+        camera.paint(desk, place)
+        headings.append(camera.render_lines(place)[0].text)
+    assert "pan 90°" in headings[0] and "1:11 old" in headings[1]
+
+
+def test_each_of_several_like_lines_of_one_moment_can_be_chosen_and_stays_so(desk):
+    lines = (Entry(5, "missed", "dog"),) * 3
+    desk.overview, chosen = replace(desk.overview, timeline=lines), []
+    for index in (2, 0, 1):
+        desk.pin(index)
+        chosen.append(desk.choice)
+    desk.overview = replace(desk.overview, timeline=(Entry(4, "false", "running"), *lines))
+    assert [*chosen, desk.choice] == [2, 0, 1, 2]
+
+
+def test_the_overview_has_room_for_the_sun_and_its_clock_is_not_behind_the_timeline(desk):
+    gauges = replace(desk.overview.gauges, watts=5.1, solar_w=12.0)
+    desk.overview = replace(desk.overview, gauges=gauges, time_s=1.7, timeline=(Entry(1.7, "command", "steered"),))
+    wall = Wall(1e9, None)
+    wall.paint(desk, Size(200, 50), heavy=False)
+    status, timeline, board = (
+        "".join(strip.text for strip in wall.panels[name].render_lines(Region(0, 0, 40, 12)))
+        for name in ("status", "timeline", "board")
+    )
+    assert "0:02/" in status and "0:02 »" in timeline and "5.1 W, sun 12.0 W" in board
 
 
 def test_the_map_sets_true_against_tracked_people_with_north_up(desk):

@@ -51,6 +51,12 @@ def test_each_moment_is_as_it_was_however_it_is_reached(steered, order):
     assert len(shown[0].people) == 2 and shown[1].aim and shown[2].faults == ("jammed channel",)
 
 
+def test_at_its_very_end_the_actors_read_as_fast_as_they_did(steered):
+    with open_session(steered[0]) as session:
+        session.advance(99)
+        assert {mail.actor: mail.per_s for mail in session.overview().gauges.mail}["patrol"] == pytest.approx(4, abs=1)
+
+
 def test_the_timeline_is_the_run_s_and_without_its_folder_lists_only_alerts(steered, tmp_path):
     folder, _, last = steered
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from actors.geometry import Pose, View
 from actors.messages import Frame, Tracks, Trouble
 from actors.objects.windows import Searched, Verdict
 from twin import Fault, InputError, Node, Person, Scenario, Simulation, open_recording, open_session, replay, run
+from twin.control.keeping import Keeping
 from twin.control.logbook import Logbook
 from twin.control.requests import Intrusion, Nudge, Seek, Step
 from twin.recording.commands import Command, FaultAdded, PersonAdded, Steered
@@ -136,6 +138,13 @@ def test_a_step_ends_at_the_next_analysed_frame(yard):
     assert np.diff(times_s) == pytest.approx([0.25, 0.25], abs=0.04)
 
 
+def test_a_step_does_not_wait_out_a_power_cut(yard):
+    with open_session(yard, {"faults": [{"kind": "power_cut", "start": 1}]}) as session:
+        session.advance(2)
+        session.post(Step("gate"))
+        assert session.now_s == 5
+
+
 @pytest.mark.parametrize(
     ("asked", "message"),
     [
@@ -161,6 +170,15 @@ def test_a_run_with_no_folder_is_kept_only_if_it_was_given_a_command(yard, tmp_p
                 session.post(command)
             assert session.close().saved_in == (tmp_path / f"00{number}" if number else None)
     assert [len(list(open_recording(path).messages(kinds=[Command]))) for path in tmp_path.iterdir()] == [1, 1]
+
+
+def test_the_scratch_of_a_killed_session_goes_with_the_next_and_that_of_a_living_one_stays(tmp_path, monkeypatch):
+    monkeypatch.setenv("PTZ_TWIN_CACHE", str(tmp_path))
+    living, kept = Keeping(None, tmp_path / "runs", always=False), tmp_path / "sessions" / "001"
+    killed = shutil.copytree(living.folder.parent, tmp_path / "sessions" / "killed")  # which nobody has locked
+    kept.mkdir()
+    Keeping(None, tmp_path / "runs", always=False)
+    assert [path.exists() for path in (living.folder.parent, kept, killed)] == [True, True, False]
 
 
 def test_a_run_that_never_began_replaces_nothing(yard, tmp_path):
