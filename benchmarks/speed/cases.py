@@ -49,7 +49,8 @@ def _saved_run(bench, size):
 
 def run_and_save(bench, size):
     done = _saved_run(bench, size)
-    return done.did(done.summary["frames"] * bool((done.folder / "run/video.mp4").stat().st_size))
+    videos = [path for path in done.folder.glob("run/video*.mp4") if path.stat().st_size]
+    return done.did(done.summary["frames"] * (len(videos) == size.nodes))
 
 
 def replay(bench, size):
