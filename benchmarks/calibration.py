@@ -1,7 +1,7 @@
 """After `calibrate` on this computer, how well does the twin predict the frame rate of a live run?
 
 The board is calibrated on one film, and the node then runs live on another, of another site with other people.
-That film has 100 frames a second and the cap is lifted, so the board is the limit. The twin simulates the filmed site.
+That film has 120 frames a second and the cap is lifted, so the board is the limit. The twin simulates the filmed site.
 Run it on a computer with nothing else to do: it takes two and a half minutes.
 """
 
@@ -18,12 +18,13 @@ import tomlkit
 import twin
 from actors.geometry import View
 from twin.checkup.scene import rendered
+from twin.devices.profile import load_profile
 from twin.streams import stream
 from twin.world import World
 from twin.world.sensor import Sensor
 
-FILM_S, FILM_FPS = 8, 100
-# Enough people that a frame takes a desktop core longer than the film's 10 ms.
+FILM_S, FILM_FPS = 8, 120
+# Enough people that a frame takes a desktop core longer than the film's 8 ms.
 WALKS = ([[-6, 12], [6, 10]], [[3, 20], [-4, 8]], [[5, 9], [7, 21]], [[-4, 8], [-8, 20]], [[9, 17], [-6, 16]])
 SITE = {
     "duration": FILM_S,
@@ -91,6 +92,10 @@ def main():
             [node] = json.loads(command(*run))["nodes"]
             error = node["fps"] / live["fps"] - 1
             print(f"{case:16}{node['fps']:8.1f}{node['cpu_load']:6.0%}{live['fps']:8.1f}{error:+8.1%}", flush=True)
+            if case == "whole-frames":  # the same work on any picture, so only the computer can make it differ
+                then_ms = load_profile(str(folder / "board.toml")).work("detect_builtin_mpx").value * 512 * 288 / 1e6
+                live_ms = 1000 * live["cpu_s_by_stage"]["detect"] / live["frames"]
+                print(f"The detector took {then_ms:.1f} ms of CPU in the calibration, and {live_ms:.1f} ms live.")
 
 
 if __name__ == "__main__":
