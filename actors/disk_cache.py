@@ -25,3 +25,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         Path(draft).replace(path)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def trim(folder: Path, most_bytes: int) -> None:
+    """Of the arrays in it, the oldest go first."""
+    files = [(path.stat(), path) for path in folder.iterdir() if path.suffix in (".npy", ".npz", ".part")]
+    total = 0
+    for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
+        total += status.st_size
+        if total > most_bytes:
+            path.unlink(missing_ok=True)

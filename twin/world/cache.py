@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import numpy as np
 from numpy.typing import NDArray
 
-from actors.disk_cache import cache_folder, replacing
+from actors.disk_cache import cache_folder, replacing, trim
 from actors.geometry import Point3
 from twin.scenario.site import Site
 from twin.world.panorama import Depth, Panorama
@@ -49,7 +49,7 @@ def baked(site: Site, mount: Point3, *, depth_only: bool = False) -> Panorama:
         panorama = bake_depth(site, mount) if depth_only else bake(site, mount)
         with suppress(OSError):
             _save(panorama, path)
-            _trim(folder, MOST_DEPTH_BYTES if depth_only else MOST_BYTES)
+            trim(folder, MOST_DEPTH_BYTES if depth_only else MOST_BYTES)
     return panorama
 
 
@@ -94,12 +94,3 @@ def _save(panorama: Panorama, path: Path) -> None:
 
 def _checksum(layers: Sequence[NDArray[Any]]) -> int:
     return reduce(lambda so_far, layer: zlib.crc32(layer.data, so_far), layers, 0)
-
-
-def _trim(folder: Path, most_bytes: int) -> None:
-    files = [(path.stat(), path) for path in folder.iterdir() if path.suffix in (".npy", ".npz", ".part")]
-    total = 0
-    for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
-        total += status.st_size
-        if total > most_bytes:
-            path.unlink(missing_ok=True)

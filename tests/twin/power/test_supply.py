@@ -120,3 +120,19 @@ def test_the_air_is_warmest_in_the_afternoon():
 def test_a_supply_that_cannot_work_is_refused_with_its_cure(power, cure):
     with pytest.raises(ValidationError, match=cure):
         Power(**power)
+
+
+def test_the_sun_is_worked_out_once_for_a_place_and_its_weather_unless_its_file_is_damaged(tmp_path, monkeypatch):
+    def harvest_j(**more):
+        return Harvest(Panel(watts=100), sky(**more), DAY_S).energy_j(DAY_S)
+
+    monkeypatch.setenv("PTZ_TWIN_CACHE", str(tmp_path))
+    clear_j = harvest_j(cloud=0)
+    [kept] = (tmp_path / "sun").iterdir()
+    with monkeypatch.context() as patch:
+        patch.delattr("twin.power.solar._modelled")
+        assert harvest_j(cloud=0) == clear_j
+    kept.write_bytes(kept.read_bytes()[:-40])
+    assert harvest_j(cloud=0) == clear_j
+    assert harvest_j(cloud=1) < clear_j / 2
+    assert harvest_j(cloud=0, month=12, latitude_deg=60) < clear_j / 2
