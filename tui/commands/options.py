@@ -20,3 +20,4 @@ Json = Annotated[bool, Option("--json", help="Print the summary as one JSON obje
 Video = Annotated[bool, Option("--video", help="Also write an annotated mp4.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace earlier results.")]
 Duration = Annotated[str | None, Option(metavar="TIME", help="How long, such as 90s or 10min.")]
+Seed = Annotated[int | None, Option(min=0, help="One seed gives one result.")]

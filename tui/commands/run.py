@@ -7,13 +7,23 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from tui.commands.device_options import BoardName, CameraUrl, HeadUrl, NodeName, Pictures, RadioUrl, RecordMb
-from tui.commands.options import Changes, Duration, Json, Overwrite, Video
+from tui.commands.device_options import (
+    BoardName,
+    CameraUrl,
+    HeadUrl,
+    Keys,
+    NodeName,
+    Pictures,
+    RadioUrl,
+    RecordMb,
+    Simulated,
+)
+from tui.commands.options import Changes, Duration, Json, Overwrite, Seed, Video
 
 
 def run(
     scenario: Annotated[str, Argument(help="A built-in name, a .toml file or a .py script.")] = "courtyard",
-    seed: Annotated[int | None, Option(min=0, help="One seed gives one result.")] = None,
+    seed: Seed = None,
     duration: Duration = None,
     changes: Changes = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Save the results here, for `report`.")] = None,
@@ -30,8 +40,8 @@ def run(
     radio: RadioUrl = None,
     board: BoardName = None,
     node: NodeName = None,
-    keys: Annotated[Path | None, Option(metavar="DIR", help="For a real radio: the folder from `provision`.")] = None,
-    simulated: Annotated[bool, Option("--simulated", help="Simulate the devices that the site file names.")] = False,
+    keys: Keys = None,
+    simulated: Simulated = False,
 ) -> None:
     """Simulate a scenario, and say what was caught, missed and spent. Any device may be a real one."""
     import twin

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 
 from actors.errors import InputError
 from tui.commands.device_options import BoardName, CameraUrl, HeadUrl, Keys, NodeName, Pictures, RadioUrl, Simulated
-from tui.commands.options import Changes, Duration, Overwrite, finite
+from tui.commands.options import Changes, Duration, Overwrite, Seed, finite
 
 _LOCAL_KB_S, _REMOTE_KB_S = 600.0, 40.0
 
@@ -19,7 +19,7 @@ def tui(
     source: Annotated[
         str | None, Argument(metavar="[SCENARIO or RUN]", help="What to open. With none, there is a list to pick from.")
     ] = None,
-    seed: Annotated[int | None, Option(min=0, help="One seed gives one result.")] = None,
+    seed: Seed = None,
     duration: Duration = None,
     changes: Changes = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Save the run and its recording here.")] = None,
