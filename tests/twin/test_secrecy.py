@@ -18,10 +18,10 @@ def test_an_error_that_quotes_a_secret_option_loses_it():
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
-        ("board=/home/ann/site/pi.toml, sf=7", "board=…/pi.toml, sf=7"),
-        ("cannot read /home/Ann Smith/My Sites/a.py (gone)", "cannot read …/a.py (gone)"),
-        (r"kind=C:\Users\ann\a.py:A", "kind=…/a.py:A"),
-        ("[~/work/a.py,../../ann/b.py]", "[…/a.py,…/b.py]"),
+        ("board=/srv/farm/site/pi.toml, sf=7", "board=…/pi.toml, sf=7"),
+        ("cannot read /srv/North Farm/My Sites/a.py (gone)", "cannot read …/a.py (gone)"),
+        (r"kind=C:\Sites\farm\a.py:A", "kind=…/a.py:A"),
+        ("[~/sites/a.py,../../farm/b.py]", "[…/a.py,…/b.py]"),
         *((text, text) for text in ("3 m/s or 2 km/h", "In / Out / Both", "</td></tr>", "runs/a-0.json")),
     ],
 )
