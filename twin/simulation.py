@@ -30,12 +30,12 @@ from twin.scenario.faults import Fault
 from twin.scenario.limits import require_renderable
 from twin.scenario.people import Person
 from twin.scenario.scenario import Scenario
+from twin.scoring.agenda import Agenda
 from twin.scoring.events import Event, ReceivedAlert
 from twin.scoring.latecomers import admit
 from twin.scoring.post import Post
 from twin.scoring.referee import Referee
 from twin.scoring.result import Result
-from twin.scoring.truth import truths
 from twin.world import World
 from twin.world.people.incidents import with_incidents
 
@@ -64,7 +64,7 @@ class Simulation:
         software = [node_software(scenario, node, key) for node, key in zip(scenario.nodes, keys, strict=True)]
         leftovers.make_room(self.duration_s)
         self.viewpoints = {node.name: self.world.viewpoint(node.at, node.camera.infrared_m) for node in scenario.nodes}
-        leftovers.rendered.update(() if scenario.fast else self.viewpoints.values())
+        leftovers.note(self.viewpoints.values(), scenario.fast)
         self._monitor = Monitor()
         self.observers: list[Observer] = [self._monitor]
         self.commands = CommandLog()
@@ -75,7 +75,7 @@ class Simulation:
         self.rigs = {node.name: Rig(stage, node, key) for node, key in zip(scenario.nodes, keys, strict=True)}
         self.gateway = GatewayRig(scenario, keys, self._air, self.observers)
         posts = [self._post(rig) for rig in self.rigs.values()]
-        self._referee = Referee(truths(scenario, self.world, self.duration_s), self.world, posts)
+        self._referee = Referee(Agenda(scenario, self.world), self.world, posts)
         self.observers.insert(0, self._referee)
         self.album = self._referee.album
         self._accounts = {name: Accounts(stage, rig) for name, rig in self.rigs.items()}
@@ -123,9 +123,8 @@ class Simulation:
 
     def add_person(self, person: Person) -> None:
         """They are scored like any other. One whose `start` has passed comes in a second."""
-        figures = len(self.world.tracks)
-        person = admit(person, self.now_s, self.scenario, self.world, self._referee)
-        self._last_guest_s = max(self._last_guest_s, *(track.end_s for track in self.world.tracks[figures:]))
+        person, left_s = admit(person, self.now_s, self.world, self._referee.agenda)
+        self._last_guest_s = max(self._last_guest_s, left_s)
         self.commands.announce(self.now_s, PersonAdded(person), self.observers)
         self._attend()
         for rig in self.rigs.values():

@@ -4,14 +4,14 @@ import pytest
 
 from scenarios import perimeter
 from twin import Node, Person, Scenario, run
-from twin.scoring.truth import truths
+from twin.scoring.agenda import Agenda
 from twin.world import World
 
 KINDS = ["circling", "dispersion", "fence_jump", "gathering", "loitering", "running", "zone_entry"]
 
 
 def events_of(scenario):
-    return truths(scenario, World.of(scenario), scenario.duration)
+    return Agenda(scenario, World.of(scenario)).reach(scenario.duration)
 
 
 @pytest.mark.parametrize("seed", [0, 7])

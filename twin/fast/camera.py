@@ -99,5 +99,5 @@ class SketchingCamera(SimulatedCamera):
             grey = bool(self._viewpoint.lighting.at(taken_s).infrared_m)
             return sketch(view, taken_s, (), {}, noise=0, smear_px=0, grey=grey)
         *_, noise, smear_px, grey = self.shot()
-        feet = {person.figure: self._world.tracks[person.figure].at(taken_s)[:3] for person in truth}
+        feet = {person.figure: self._world.track(person.figure).at(taken_s)[:3] for person in truth}
         return sketch(view, taken_s, truth, feet, noise=noise, smear_px=math.hypot(*smear_px), grey=grey)

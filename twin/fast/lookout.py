@@ -10,6 +10,7 @@ from twin.world.figures import may_show
 from twin.world.people.track import Stance
 
 STEP_S = 0.5  # a sprinter covers less in this time than the margin of `may_show`
+_MOST_STEPS = 1200  # at once, of people who are never near: a long run is not searched to its end before it begins
 
 
 class Lookout:
@@ -29,10 +30,12 @@ class Lookout:
         self._found_s = -math.inf
 
     def next_near_s(self, now_s: float) -> float:
-        """Not after `now_s` if someone is near now. The end of the run counts as an arrival."""
+        """Not after `now_s` if someone is near now. The end of the run, or of the search, counts as an arrival."""
         time_s = now_s // STEP_S * STEP_S
         if time_s > self._found_s:
-            while time_s < self._end_s and not any(map(self._is_near, self._present(time_s))):
+            for _ in range(_MOST_STEPS):
+                if time_s >= self._end_s or any(map(self._is_near, self._present(time_s))):
+                    break
                 time_s = min(self._next_about_s(time_s + STEP_S), self._end_s + STEP_S)
                 time_s = math.ceil(time_s / STEP_S) * STEP_S
             self._found_s = time_s

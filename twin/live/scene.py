@@ -85,7 +85,7 @@ class SceneCamera(SimulatedCamera):
 
     def _warm_up(self, world: World, mount: Point3) -> None:
         """Draws one person now, since the first would else wait for the drawing code to be compiled."""
-        time_s = world.tracks[0].start_s if world.tracks else 0.0
+        time_s = min(world.next_person_s(0.0), world.duration_s)
         for feet in list(world.positions(time_s).values())[:1]:
             pose = pose_towards(*map(sub, feet, mount))
             self.picture(self.shot()._replace(view=self._view(pose), taken_s=time_s))

@@ -13,7 +13,8 @@ from twin.scenario.site import length_m
 from twin.scenario.traffic import Traffic
 from twin.trajectories import MOST_AT_ONCE, busiest
 
-MOST_PEOPLE = 100_000  # scripted, and as many passers-by. Each takes about 10 kB.
+MOST_PEOPLE = 100_000  # scripted. Each takes about 10 kB.
+MOST_PASSERS_BY = 1_000_000  # over a hundred an hour for a year
 MOST_SPELLS = 50_000
 MOST_RENDERED = 100
 
@@ -43,8 +44,8 @@ def _stay_s(person: Person) -> float:
 
 
 def require_bearable_traffic(flows: Sequence[Traffic], duration_s: float) -> None:
-    if sum(traffic.per_hour for traffic in flows) * duration_s / 3600 > MOST_PEOPLE:
-        raise InputError(f"traffic brings over {MOST_PEOPLE:,} people: lower `per_hour`, or `duration`")
+    if sum(traffic.per_hour for traffic in flows) * duration_s / 3600 > MOST_PASSERS_BY:
+        raise InputError(f"traffic brings over {MOST_PASSERS_BY:,} people: lower `per_hour`, or `duration`")
     stays_s = [sum(map(length_m, traffic.routes)) / len(traffic.routes) / _WALK_M_S for traffic in flows]
     present = sum(flow.per_hour * min(stay_s, duration_s) / 3600 for flow, stay_s in zip(flows, stays_s, strict=True))
     if present > MOST_AT_ONCE:

@@ -12,12 +12,12 @@ from actors.messages import Detections, Frame, Tracks
 from actors.objects.windows import Searched, Verdict
 from actors.vision.closer import confident
 from twin.scenario.people import SMALLEST_CROWD
+from twin.scoring.agenda import Agenda
 from twin.scoring.album import Album
 from twin.scoring.post import Post
 from twin.scoring.sight import Sight, Stage, sight_of
 from twin.scoring.truth import EARLY_S, Truth
 from twin.world import ThingBox, TrueBox
-from twin.world.timeline import Timeline
 
 SAME_BOX = 0.3  # intersection over union
 
@@ -61,25 +61,20 @@ class Tally:
 class Evidence:
     """`tallies` are by event and node."""
 
-    def __init__(self, truths: Sequence[Truth], album: Album) -> None:
-        self._truths, self._album = truths, album
+    def __init__(self, agenda: Agenda, album: Album) -> None:
+        self._agenda, self._truths, self._album = agenda, agenda.truths, album
         self._detections: dict[str, Detections] = {}
         self.tallies: defaultdict[tuple[int, str], Tally] = defaultdict(Tally)
         self.work_s: dict[tuple[int, str], float] = {}
         """How long the node took over a frame: the last before the event's end, or else the first after it."""
         self._unpriced: defaultdict[str, int] = defaultdict(int)
-        self.sort_events()
-
-    def sort_events(self) -> None:
-        self._timeline = Timeline(self._truths)
-        self._by_start = sorted(range(len(self._truths)), key=lambda index: self._truths[index].start_s)
 
     def add_detections(self, node: str, found: Detections) -> None:
         self._detections[node] = found
 
     def add_tracks(self, now_s: float, post: Post, seen: Tracks) -> None:
         frame, name = seen.frame, post.node.name
-        under_way = [i for i in self._timeline.at(frame.taken_s, EARLY_S, EARLY_S) if self._truths[i].thing is None]
+        under_way = [i for i in self._agenda.at(frame.taken_s, EARLY_S, EARLY_S) if self._truths[i].thing is None]
         self._price(now_s, post, frame, under_way)
         if not under_way:
             return
@@ -101,7 +96,7 @@ class Evidence:
 
     def add_search(self, now_s: float, post: Post, searched: Searched) -> None:
         frame, name = searched.frame, post.node.name
-        under_way = [i for i in self._timeline.at(frame.taken_s) if name in self._truths[i].searchers]
+        under_way = [i for i in self._agenda.at(frame.taken_s) if name in self._truths[i].searchers]
         self._price(now_s, post, frame, under_way)
         view = post.true_view(frame)
         things: dict[int | None, ThingBox] = {each.thing: each for each in post.viewpoint.things(view, frame.taken_s)}
@@ -121,9 +116,9 @@ class Evidence:
 
     def _price(self, now_s: float, post: Post, frame: Frame, under_way: Sequence[int]) -> None:
         """An event may begin and end within the work on one frame."""
-        name, begun = post.node.name, list(under_way)
-        while (at := self._unpriced[name]) < len(self._by_start) and self._truths[self._by_start[at]].start_s <= now_s:
-            begun.append(self._by_start[at])
+        name, begun, truths = post.node.name, list(under_way), self._agenda.reach(now_s)
+        while (index := self._unpriced[name]) < len(truths) and truths[index].start_s <= now_s:
+            begun.append(index)
             self._unpriced[name] += 1
         for index in begun:
             self.work_s[index, name] = now_s - frame.taken_s - post.node.camera.delay

@@ -81,4 +81,4 @@ def _follows(truth: Truth, other: Truth, gap_s: float, world: World) -> bool:
 
 def _places(truth: Truth, times_s: Floats, world: World) -> Floats:
     """By figure and time."""
-    return np.array([world.tracks[figure].places(times_s.clip(truth.start_s, truth.end_s)) for figure in truth.figures])
+    return np.array([world.track(figure).places(times_s.clip(truth.start_s, truth.end_s)) for figure in truth.figures])

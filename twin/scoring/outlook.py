@@ -26,7 +26,7 @@ def outlook(post: Post, truth: Truth, end_s: float, world: World) -> Tally:
             view = _facing(post.node, (x, y, z), zone=False)
             seen = [each for each in post.viewpoint.things(view, time_s) if each.thing == truth.thing]
         else:
-            x, y, z = world.tracks[truth.figures[0]].at(time_s)[:3]
+            x, y, z = world.track(truth.figures[0]).at(time_s)[:3]
             view = _facing(post.node, (x, y, z + STATURE_M / 2), zone=truth.zone is not None)
             seen = [each for each in post.viewpoint.truth(view, time_s) if each.figure in truth.figures]
         tally.add(time_s, deciding(truth, [sight_of(each, view) for each in seen]))

@@ -12,6 +12,7 @@ from actors.geometry import bearing_deg, wrap_deg
 from actors.link.news import Acknowledged, HeldBack, Sent, Withdrawn
 from actors.messages import Alert, Delivered, Detections, Frame, Queued, Received, Tracks
 from actors.objects.windows import Searched
+from twin.scoring.agenda import Agenda
 from twin.scoring.album import Album
 from twin.scoring.causes import Miss, group_of
 from twin.scoring.diagnosis import diagnose
@@ -25,7 +26,6 @@ from twin.scoring.sight import Stage
 from twin.scoring.tracing import Tracer
 from twin.scoring.truth import EARLY_S, LATE_S, Truth
 from twin.world import World
-from twin.world.timeline import Timeline
 
 _NEAR_M, _NEAR_SHARE = 3.0, 0.15  # how far from its people an alert may be: metres, plus a share of their range
 _NEAR_DEG = 5.0  # or how far, in bearing, from the edge of its object
@@ -34,12 +34,13 @@ _NEAR_DEG = 5.0  # or how far, in bearing, from the edge of its object
 class Referee:
     """An observer: it is shown messages, and nothing flows back."""
 
-    def __init__(self, truths: Sequence[Truth], world: World, posts: Iterable[Post]) -> None:
-        self._truths, self._world, self._posts = list(truths), world, {post.node.name: post for post in posts}
+    def __init__(self, agenda: Agenda, world: World, posts: Iterable[Post]) -> None:
+        self.agenda, self._truths, self._world = agenda, agenda.truths, world
+        self._posts = {post.node.name: post for post in posts}
         self.album = Album(self._truths)
-        self._timeline, self._evidence = Timeline(truths), Evidence(self._truths, self.album)
+        self._evidence = Evidence(agenda, self.album)
         self._traffic = {name: Traffic(post) for name, post in self._posts.items()}
-        self._tracers = {name: Tracer(post, world, self._truths) for name, post in self._posts.items()}
+        self._tracers = {name: Tracer(post, world, agenda) for name, post in self._posts.items()}
         self._taken: set[tuple[str, str, int]] = set()
         self._delivered: list[tuple[float, Delivered]] = []
         self._hash = hashlib.sha256()
@@ -73,12 +74,6 @@ class Referee:
             case Sent() | HeldBack() | Acknowledged() | Withdrawn():
                 self._traffic[node].note(now_s, message)
 
-    def expect(self, truths: Sequence[Truth]) -> None:
-        """Once someone has been added to the world. Events that begin within `EARLY_S` must keep their indices."""
-        self._truths[:] = truths  # the album, the evidence and the tracers share this list
-        self._timeline = Timeline(truths)
-        self._evidence.sort_events()
-
     @property
     def digest(self) -> str:
         """Of every box, window, identity, alert and packet, with its time."""
@@ -100,7 +95,7 @@ class Referee:
             for journey in traffic.journeys.values():
                 raised[journey.event, journey.alert.kind].append((node, journey))
         events, merged_at = [], cache(self._merged)
-        for index, truth in enumerate(self._truths):
+        for index, truth in enumerate(self.agenda.reach(now_s)):
             if truth.start_s < now_s and index in caught:
                 events.append(self._caught(index, *caught[index]))
             elif truth.start_s < now_s:
@@ -149,7 +144,7 @@ class Referee:
 
     def _assign(self, node: str, alert: Alert) -> int | None:
         """A second alert from one node for one event is false, like an alert for nothing."""
-        near = self._timeline.at(alert.time_s, EARLY_S, LATE_S)
+        near = self.agenda.at(alert.time_s, EARLY_S, LATE_S)
         misfits = {
             i: self._misfit(node, alert, self._truths[i]) for i in near if (node, alert.kind, i) not in self._taken
         }

@@ -2,15 +2,14 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from actors.geometry import Box, View, angle_between_deg, overlap
 from actors.messages import Alert, Tracks
+from twin.scoring.agenda import Agenda
 from twin.scoring.events import FalseTrack, Really
 from twin.scoring.evidence import SAME_BOX
 from twin.scoring.post import Post
-from twin.scoring.truth import Truth
 from twin.wording import span
 from twin.world import World
 
@@ -34,8 +33,8 @@ class _Trail:
 class Tracer:
     """Keeps the last minute of each track of one node."""
 
-    def __init__(self, post: Post, world: World, truths: Sequence[Truth]) -> None:
-        self._post, self._world, self._truths = post, world, truths
+    def __init__(self, post: Post, world: World, agenda: Agenda) -> None:
+        self._post, self._world, self._agenda = post, world, agenda
         self._trails: dict[int, _Trail] = {}
 
     def note(self, seen: Tracks) -> None:
@@ -90,8 +89,8 @@ class Tracer:
 
     def _person(self, figure: int, alert: Alert) -> tuple[Really, str]:
         part = self._world.part(figure)
-        for truth in self._truths:
-            if figure in truth.figures and truth.start_s - _RELATED_S <= alert.time_s <= truth.end_s + _RELATED_S:
+        for index in self._agenda.at(alert.time_s, _RELATED_S, _RELATED_S):
+            if figure in (truth := self._agenda.truths[index]).figures:
                 return "event", f"someone of the {truth.kind} event ({part})"
         return "passer_by", f"a passer-by ({part})"
 

@@ -153,7 +153,7 @@ class Viewpoint:
 
     def _people(self, view: View, time_s: float) -> dict[int, Figure]:
         """Those who may show in this view, or whose shadow may. A frame's truth is asked for after its picture."""
-        return self._posed(view, time_s, len(self._cast.tracks))
+        return self._posed(view, time_s, len(self._cast.scripted))
 
     def _pose(self, view: View, time_s: float, cast_size: int) -> dict[int, Figure]:
         return {

@@ -30,7 +30,7 @@ _NOON = Calendar(Scenario().start_moment, Location())
 
 
 class World:
-    """`incidents` are in the order of `people`, and `end_s` is when the last person has left.
+    """`incidents` are in the order of `people`, and `end_s` is when the last scripted person has left.
 
     `duration_s` is how long a run lasts, and so how long traffic and nuisances keep coming. Objects' bearings and
     sizes in degrees are as seen from `origin`. With `depth_only`, viewpoints give the truth but no pictures.
@@ -66,8 +66,6 @@ class World:
         self._nuisances = Programme(layout, nuisances, seed, self.duration_s)
         self.incidents: tuple[Incident, ...] = tuple(self._cast.incidents)
         self.end_s = self._cast.end_s
-        self.tracks: Sequence[Track] = self._cast.tracks
-        """Each figure's motion, by figure id."""
 
     @classmethod
     def of(cls, scenario: Scenario) -> Self:
@@ -86,10 +84,18 @@ class World:
             depth_only=scenario.fast,
         )
 
-    def add_person(self, person: Person) -> None:
-        """While a run is under way. They count as one more of `people`."""
-        self._cast.add_people([person])
+    def add_person(self, person: Person) -> float:
+        """While a run is under way. They count as one more of `people`. Returns when they will have left."""
+        members = self._cast.add_people([person])
         self.incidents, self.end_s = tuple(self._cast.incidents), self._cast.end_s
+        return max(member.end_s for member in members)
+
+    def track(self, figure: int) -> Track:
+        return self._cast[figure].track
+
+    def tracks(self, from_s: float, to_s: float) -> dict[int, Track]:
+        """The motion of everyone who is present at some time between these, by figure id."""
+        return self._cast.tracks(from_s, to_s - from_s)
 
     def positions(self, time_s: float) -> dict[int, Point3]:
         """The feet of every figure present, by figure id."""
@@ -97,7 +103,7 @@ class World:
 
     def part(self, figure: int) -> str:
         """Where a figure comes from in the scenario, and what it does: `traffic[0], walking`."""
-        return self._cast.parts[figure]
+        return self._cast[figure].part
 
     def warm_bodies(self, time_s: float) -> list[tuple[Literal["person", "dog", "car"], Stance]]:
         """All that a motion sensor could feel."""
@@ -107,9 +113,13 @@ class World:
             *(("car" if isinstance(shape, Car) else "dog", stance) for shape, stance in visitors),
         ]
 
+    def next_person_s(self, time_s: float) -> float:
+        """The first moment from this one on with someone about, or infinity."""
+        return self._cast.next_s(time_s)
+
     def next_body_s(self, time_s: float) -> float:
-        """The first moment from this one on with a warm body about, or infinity."""
-        return min(self._cast.timeline.next_s(time_s), self._nuisances.visits.next_s(time_s))
+        """The same for any warm body."""
+        return min(self._cast.next_s(time_s), self._nuisances.next_visit_s(time_s))
 
     def viewpoint(self, mount: Point3, infrared_m: float = 0.0) -> Viewpoint:
         """Bakes the site as seen from a mount, unless the cache holds it. `infrared_m` is the camera's range."""

@@ -76,7 +76,7 @@ def test_the_page_gives_the_limits_that_the_code_has():
     [
         ({"people": [{"path": LINE, "count": 50, "start": 100 * n} for n in range(2001)]}, "come to 100,050"),
         ({"people": [{"path": LINE, "count": 50, "start": n} for n in range(41)]}, "2,050 on the site at 40 s"),
-        ({"duration": "30d", "traffic": [{"routes": [LINE], "per_hour": 140}]}, "brings over 100,000"),
+        ({"duration": "300d", "traffic": [{"routes": [LINE], "per_hour": 140}]}, "brings over 1,000,000"),
         ({"duration": "1h", "traffic": [{"routes": [LINE], "per_hour": 10_000}] * 10}, "keeps over 2,000"),
         ({"duration": "6d", "nuisances": [{"kind": "dog", "path": LINE, "every": 10}]}, "over 50,000 times"),
         ({"duration": "5d", "incidents": [{"per_hour": 84}]}, "over 10,000 in a run"),

@@ -6,9 +6,9 @@ from actors.geometry import Pose, View
 from actors.messages import Alert, Delivered, Frame, Queued, Tracks
 from actors.objects.windows import Searched, Verdict
 from twin import Scenario
+from twin.scoring.agenda import Agenda
 from twin.scoring.post import Post
 from twin.scoring.referee import Referee
-from twin.scoring.truth import truths
 from twin.world import World
 
 MIDDLE, CORNER = (260, 120, 380, 240), (0, 0, 90, 90)
@@ -29,7 +29,7 @@ def referee_of(tmp_path):
         )
         world = World.of(scenario)
         post = Post(scenario.nodes[0], world.viewpoint((0, 0, 5)), **more)
-        return Referee(truths(scenario, world, 100), world, [post])
+        return Referee(Agenda(scenario, world), world, [post])
 
     return build
 
@@ -93,6 +93,15 @@ def test_zone_events_are_found_days_apart_and_only_for_those_who_touch_the_zone(
         for start, y, speed_m_s in (("1d", 7, 1), ("100d", 20, 1), ("300d", 7, 2))
     ]
     scenario = Scenario.model_validate({"duration": "365d", "zones": zones, "people": people})
-    found = truths(scenario, World.of(scenario), scenario.duration)
+    found = Agenda(scenario, World.of(scenario)).reach(scenario.duration)
     wanted = [("pad", 1, 10.25), ("wire", 1, 16.25), ("pad", 300, 5.25), ("wire", 300, 8.25)]
     assert [(truth.zone, *divmod(truth.start_s, 86400)) for truth in found] == wanted
+
+
+def test_a_zone_event_is_whole_when_first_asked_about_however_long_it_lasts():
+    zone = {"name": "pad", "polygon": [[0, 5], [4, 5], [4, 9], [0, 9]], "dwell": 100}
+    people = [{"does": "loitering", "at": [2, 7], "duration": 500}, {"path": [[-5, 7], [9, 7]], "start": 55}]
+    scenario = Scenario.model_validate({"duration": 900, "zones": [zone], "people": people})
+    agenda = Agenda(scenario, World.of(scenario))
+    [entry] = [agenda.truths[index] for index in agenda.at(110) if agenda.truths[index].zone]
+    assert (entry.figures, entry.start_s, entry.end_s) == ((0,), pytest.approx(102, abs=2), pytest.approx(505, abs=3))

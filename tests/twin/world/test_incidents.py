@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from twin import InputError, Scenario
 from twin.scenario.loading import changed
-from twin.scoring.truth import truths
+from twin.scoring.agenda import Agenda
 from twin.world import World
 from twin.world.people.incidents import with_incidents
 
@@ -31,7 +31,7 @@ def site(seed=0, **keys):
 
 def events(scenario):
     world = World.of(drawn := with_incidents(scenario))
-    return truths(drawn, world, world.duration_s)
+    return Agenda(drawn, world).reach(world.duration_s)
 
 
 @pytest.mark.parametrize("kind", ["fence_jump", "running", "loitering", "circling", "gathering", "dispersion"])
@@ -67,7 +67,7 @@ def test_people_of_two_incidents_are_never_about_together_unless_asked():
     def spans(**keys):
         tables = [{"does": "running", "count": 5, **keys}, {"does": "loitering", "count": 4, **keys}]
         world = World.of(with_incidents(site(duration=620, incidents=tables)))
-        return list(pairwise(sorted((track.start_s, track.end_s) for track in world.tracks)))
+        return list(pairwise(sorted((track.start_s, track.end_s) for track in world.tracks(0, 620).values())))
 
     assert all(second[0] - first[1] >= 10 for first, second in spans())
     assert any(second[0] < first[1] for first, second in spans(overlap=True))

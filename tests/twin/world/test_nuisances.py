@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from actors.geometry import Pose, View
 from scenarios.farm_night import night
 from twin import Nuisance, Scenario, Site, load
-from twin.scoring.truth import truths
+from twin.scoring.agenda import Agenda
 from twin.world import World
 from twin.world.layout import Layout
 from twin.world.nuisances.programme import Programme
@@ -80,7 +80,7 @@ def test_a_nuisance_that_cannot_be_acted_is_refused_with_the_cure(keys, cure):
 
 @pytest.mark.parametrize("scenario", [load("farm-night"), night(3, "30min", 30)], ids=["built in", "long"])
 def test_each_farm_intruder_enters_the_zone_once_and_walks_through_no_wall(scenario):
-    found = truths(scenario, World.of(scenario), scenario.duration)
+    found = Agenda(scenario, World.of(scenario)).reach(scenario.duration)
     assert [truth.kind for truth in found] == ["zone_entry"] * len(scenario.people) != []
     assert all(Layout(scenario.site).is_clear(np.array(person.path)) for person in scenario.people)
     assert {nuisance.kind for nuisance in scenario.nuisances} == {"dog", "wind", "rain", "headlights"}

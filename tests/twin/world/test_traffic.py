@@ -1,3 +1,4 @@
+import gc
 from collections import defaultdict
 
 import numpy as np
@@ -5,7 +6,9 @@ import pytest
 from pydantic import ValidationError
 
 from twin import Person, Replay, Scenario, Site, Traffic
+from twin.scoring.agenda import Agenda
 from twin.world import World
+from twin.world.people.track import Track
 
 ROAD = [[(-10, 0), (10, 0)]]
 
@@ -18,7 +21,7 @@ def world_with(duration="1h", site=None, start_time="12:00", **keys):
 def sightings(world, step_s):
     """Rows of time, x and y for each figure."""
     found = defaultdict(list)
-    for time_s in np.arange(0, world.end_s, step_s):
+    for time_s in np.arange(0, world.duration_s + 60, step_s):
         for figure, (x, y, _) in world.positions(time_s).items():
             found[figure].append((time_s, x, y))
     return [np.array(rows) for rows in found.values()]
@@ -61,7 +64,7 @@ def test_with_no_duration_traffic_runs_for_ten_minutes_or_until_the_script_ends(
 
 def test_traffic_that_cannot_be_acted_is_refused_with_the_cure():
     with pytest.raises(ValidationError, match="lower `per_hour`"):
-        world_with("30d", per_hour=1000)
+        world_with("300d", per_hour=1000)
     with pytest.raises(ValidationError, match="is no schedule"):
         Traffic(routes=ROAD, hours="mornings")
     with pytest.raises(ValidationError, match="move its points apart"):
@@ -75,3 +78,54 @@ def test_a_replay_is_turned_moved_and_delayed(tmp_path):
     world = World(Site(), [], 0, replays=[Replay(file=path, offset=(1, 2), heading_deg=90, start=20)])
     assert world.positions(19.9) == world.positions(30.1) == {}
     assert world.positions(24) == {0: pytest.approx((5, 2, 0))}
+
+
+def live_tracks():
+    return sum(isinstance(each, Track) for each in gc.get_objects())
+
+
+def test_a_year_of_traffic_is_neither_worked_out_ahead_nor_kept_behind():
+    gc.collect()
+    before = live_tracks()
+    zone = {"name": "pad", "polygon": [[0, -2], [4, -2], [4, 2], [0, 2]]}
+    dog = {"kind": "dog", "path": ROAD[0], "every": "20min"}
+    keys = {"traffic": [{"routes": ROAD, "per_hour": 100}], "nuisances": [dog], "zones": [zone]}
+    scenario = Scenario.model_validate({"duration": "365d", **keys})
+    world = World.of(scenario)
+    agenda = Agenda(scenario, world)
+    assert live_tracks() - before < 100
+    assert len(agenda.reach(10 * 3600)) > 500
+    assert world.next_body_s(10 * 3600) < 11 * 3600
+    assert live_tracks() - before < 450  # of a thousand who have come
+
+
+def test_passers_by_who_were_forgotten_come_back_the_same():
+    world, times_s = world_with(per_hour=700), np.arange(10.0, 3600, 190).tolist()
+    forwards = [(world.positions(time_s), world.next_body_s(time_s)) for time_s in times_s]
+    assert sum(len(present) for present, _ in forwards) > 30
+    assert [(world.positions(time_s), world.next_body_s(time_s)) for time_s in times_s[::-1]] == forwards[::-1]
+    world.positions(3599)
+    time_s, (figure, feet) = next(
+        (t, each) for t, (now, _) in zip(times_s, forwards, strict=True) for each in now.items()
+    )
+    assert world.track(figure).at(time_s)[:3] == feet
+
+
+def test_the_next_arrival_is_that_of_whoever_comes_first_in_any_flow():
+    flows = [Traffic(routes=ROAD, per_hour=60), Traffic(routes=[[(0, 0), (0, 300)]], per_hour=5)]
+    everyone = World.of(Scenario(duration="2h", traffic=flows)).tracks(0, 7200)
+    world = World.of(Scenario(duration="2h", traffic=flows))
+    assert {world.part(figure)[:10] for figure in everyone} == {"traffic[0]", "traffic[1]"}
+    for time_s in range(0, 7600, 13):
+        coming_s = [max(track.start_s, time_s) for track in everyone.values() if track.end_s > time_s]
+        assert world.next_body_s(time_s) == min(coming_s, default=np.inf)
+
+
+def test_a_route_through_a_building_is_walked_and_nobody_meets_indoors():
+    world = world_with("20min", Site(buildings=[{"at": (0, 0), "size": (14, 14, 4)}]), per_hour=300, look_alikes=1)
+    assert {world.part(figure).split()[1] for figure in world.tracks(0, 1200)} == {
+        "walking",
+        "short_stop",
+        "brisk_walk",
+        "u_turn",
+    }

@@ -1,6 +1,7 @@
 """Which nuisances are about at each moment of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from twin.world.layout import Layout
 from twin.world.nuisances.car import Car, car_track
 from twin.world.nuisances.dog import Dog, dog_track
 from twin.world.people.track import Stance, Track
+from twin.world.procession import Procession
 from twin.world.timeline import Timeline
 
 _STRENGTH = (0.3, 1.0)
@@ -38,18 +40,29 @@ class Programme:
     def __init__(self, layout: Layout, nuisances: Sequence[Nuisance], seed: int, duration_s: float) -> None:
         require_bearable_nuisances(nuisances, duration_s)
         self._seed = seed
-        self._spells: list[_Spell] = []
+        self._single: list[_Spell] = []
+        self._returning: list[Procession[_Spell]] = []
+        self._visits: list[Timeline | Procession[_Spell]] = []
         for index, nuisance in enumerate(nuisances):
-            rng, start_s = stream(seed, "nuisance", index), nuisance.start
-            while start_s < duration_s:
-                self._spells.append(_spell(layout, nuisance, start_s, rng))
-                start_s = self._spells[-1].end_s + rng.exponential(nuisance.every) if nuisance.every else np.inf
-        self._timeline = Timeline(self._spells)
-        self.visits = Timeline([spell for spell in self._spells if spell.visitor])
+            rng = stream(seed, "nuisance", index)
+            if nuisance.every:
+                source = partial(_returns, layout, nuisance, nuisance.every, duration_s)
+                self._returning.append(Procession(source, rng, nuisance.start))
+                self._visits += self._returning[-1:] if nuisance.path else []
+            elif nuisance.start < duration_s:
+                self._single.append(_spell(layout, nuisance, nuisance.start, rng))
+        self._timeline = Timeline(self._single)
+        self._visits.append(Timeline([spell for spell in self._single if spell.visitor]))
+
+    def next_visit_s(self, time_s: float) -> float:
+        """The first moment from this one on with a dog or a car about, or infinity."""
+        return min(visits.next_s(time_s) for visits in self._visits)
 
     def at(self, time_s: float) -> Moment:
         weather, visitors = {"wind": 0.0, "rain": 0.0}, []
-        for spell in (self._spells[index] for index in self._timeline.at(time_s)):
+        spells = [self._single[index] for index in self._timeline.at(time_s)]
+        spells += [spell for returns in self._returning for spell in returns.at(time_s).values()]
+        for spell in spells:
             if spell.visitor:
                 visitors.append((spell.visitor[0], spell.visitor[1].at(time_s)))
             else:
@@ -60,6 +73,15 @@ class Programme:
     def drops(self, time_s: float) -> np.random.Generator:
         """The random stream of the rain in the frame taken at this time."""
         return stream(self._seed, "rain", round(time_s * 1000))
+
+
+def _returns(
+    layout: Layout, nuisance: Nuisance, every_s: float, duration_s: float, rng: np.random.Generator, start_s: float
+) -> Iterator[tuple[list[_Spell], float]]:
+    while start_s < duration_s:
+        spell = _spell(layout, nuisance, start_s, rng)
+        start_s = spell.end_s + rng.exponential(every_s)
+        yield [spell], start_s
 
 
 def _spell(layout: Layout, nuisance: Nuisance, start_s: float, rng: np.random.Generator) -> _Spell:

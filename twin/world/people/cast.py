@@ -1,11 +1,11 @@
 """Everyone in a scenario, by figure id."""
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import TypeAlias
+from functools import lru_cache, partial
+from typing import NamedTuple, TypeAlias
 
 from actors.errors import InputError
-from twin.scenario.limits import require_bearable_traffic
+from twin.scenario.limits import MOST_PASSERS_BY, require_bearable_traffic
 from twin.scenario.people import Person
 from twin.scenario.traffic import Replay, Traffic
 from twin.streams import stream
@@ -16,74 +16,123 @@ from twin.world.people.choreography import Incident, acted
 from twin.world.people.looks import choose_looks
 from twin.world.people.replay import replayed
 from twin.world.people.track import Stance, Track
-from twin.world.people.traffic import passers_by
+from twin.world.people.traffic import Flow, passers_by
+from twin.world.procession import Procession
 from twin.world.timeline import Timeline
 
 Role: TypeAlias = tuple[str | int, ...]
 """The name of a party's random stream."""
 
+_IDS_A_FLOW = 1000 * MOST_PASSERS_BY
+
+
+class Member(NamedTuple):
+    """One figure of a party. `part` says where it comes from in the scenario, and what it does."""
+
+    track: Track
+    part: str
+    role: Role
+    number: int
+    height_m: float | None
+
+    @property
+    def start_s(self) -> float:
+        return self.track.start_s
+
+    @property
+    def end_s(self) -> float:
+        return self.track.end_s
+
 
 class Cast:
-    """Figure ids count from 0 in the order of adding, a group taking one for each member."""
+    """Figure ids count from 0 in the order of adding, a group taking one for each member and a flow a whole block.
+
+    `scripted` are all but the passers-by, who exist only around the moments that were lately asked about.
+    """
 
     def __init__(self, layout: Layout, seed: int) -> None:
         self._layout, self._seed = layout, seed
-        self.tracks: list[Track] = []
-        self._roles: list[tuple[Role, int, float | None]] = []
-        self.parts: list[str] = []
+        self.scripted: dict[int, Member] = {}
+        self._figures: list[int] = []
+        self._timeline = Timeline()
+        self._flows: dict[int, Procession[Member]] = {}  # by their first id
         self.incidents: list[Incident] = []
-        self._people = 0
-        self._index()
+        self._people = self._next_figure = 0
 
-    def add_people(self, people: Sequence[Person]) -> None:
+    def __getitem__(self, figure: int) -> Member:
+        if member := self.scripted.get(figure):
+            return member
+        first = max(first for first in self._flows if first <= figure)
+        return self._flows[first][figure - first]
+
+    @property
+    def end_s(self) -> float:
+        """When the last of `scripted` has left."""
+        return self._timeline.end_s
+
+    def add_people(self, people: Sequence[Person]) -> list[Member]:
+        members: list[Member] = []
         for index, person in enumerate(people, self._people):
             try:
                 act = acted(person, self._layout, stream(self._seed, "person", index))
             except InputError as error:
                 raise InputError(f"people[{index}] ({person.does}): {error}") from None
-            figures = self._add(act.tracks, ("person", index), f"people[{index}], {person.does}", person.height_m)
-            kind = person.counts_as or person.does
+            first = self._next_figure + len(members)
+            members += _party(act.tracks, f"people[{index}], {person.does}", ("person", index), person.height_m)
+            figures, kind = tuple(range(first, first + len(act.tracks))), person.counts_as or person.does
             for start_s, end_s, (x, y) in act.episodes:
                 self.incidents.append(Incident(kind, index, figures, start_s, end_s, (float(x), float(y))))
-            self._people += 1
-        self._index()
+        self._people += len(people)
+        self._add(members)
+        return members
 
     def add_replays(self, replays: Sequence[Replay]) -> None:
         for index, replay in enumerate(replays):
-            self._add(replayed(replay), ("replay", index), f"replays[{index}]")
-        self._index()
+            self._add(_party(replayed(replay), f"replays[{index}]", ("replay", index)))
 
     def add_traffic(self, flows: Sequence[Traffic], calendar: Calendar, duration_s: float) -> None:
         require_bearable_traffic(flows, duration_s)
         for index, traffic in enumerate(flows):
-            rng = stream(self._seed, "traffic", index)
-            for party, person in enumerate(passers_by(traffic, self._layout, calendar, duration_s, rng)):
-                role = ("traffic", index, party)
-                try:
-                    act = acted(person, self._layout, stream(self._seed, *role))
-                except InputError:
-                    raise InputError(
-                        f"traffic[{index}]: a route leads into a building or a tight corner: move it"
-                    ) from None
-                self._add(act.tracks, role, f"traffic[{index}], {person.does}")
-        self._index()
+            act = partial(_passing, self._layout, self._seed, index)
+            source = partial(passers_by, traffic, self._layout, calendar, duration_s, act)
+            self._flows[self._next_figure] = Procession(source, stream(self._seed, "traffic", index), Flow())
+            self._next_figure += _IDS_A_FLOW
+
+    def tracks(self, time_s: float, before_s: float = 0.0) -> dict[int, Track]:
+        """Of those who are present, or who come within `before_s`."""
+        figures = (self._figures[index] for index in self._timeline.at(time_s, before_s))
+        tracks = {figure: self.scripted[figure].track for figure in figures}
+        for first, flow in self._flows.items():
+            tracks |= {first + number: member.track for number, member in flow.at(time_s, before_s).items()}
+        return tracks
 
     def stances(self, time_s: float) -> dict[int, Stance]:
         """Those who are present."""
-        return {figure: self.tracks[figure].at(time_s) for figure in self.timeline.at(time_s)}
+        return {figure: track.at(time_s) for figure, track in self.tracks(time_s).items()}
+
+    def next_s(self, time_s: float) -> float:
+        """The first moment from this one on with anyone present, or infinity."""
+        return min([self._timeline.next_s(time_s), *(flow.next_s(time_s) for flow in self._flows.values())])
 
     def body(self, figure: int) -> Body:
-        return _body(self._seed, *self._roles[figure])
+        member = self[figure]
+        return _body(self._seed, member.role, member.number, member.height_m)
 
-    def _add(self, tracks: Sequence[Track], role: Role, part: str, height_m: float | None = None) -> tuple[int, ...]:
-        self.tracks += tracks
-        self.parts += [part] * len(tracks)
-        self._roles += [(role, member, height_m) for member in range(len(tracks))]
-        return tuple(range(len(self.tracks) - len(tracks), len(self.tracks)))
+    def _add(self, members: Sequence[Member]) -> None:
+        figures = range(self._next_figure, self._next_figure + len(members))
+        self.scripted |= zip(figures, members, strict=True)
+        self._figures += figures
+        self._timeline.extend(members)
+        self._next_figure = figures.stop
 
-    def _index(self) -> None:
-        self.timeline = Timeline(self.tracks)
-        self.end_s = self.timeline.end_s
+
+def _party(tracks: Sequence[Track], part: str, role: Role, height_m: float | None = None) -> list[Member]:
+    return [Member(track, part, role, number, height_m) for number, track in enumerate(tracks)]
+
+
+def _passing(layout: Layout, seed: int, flow: int, person: Person, party: int) -> list[Member]:
+    role = ("traffic", flow, party)
+    return _party(acted(person, layout, stream(seed, *role)).tracks, f"traffic[{flow}], {person.does}", role)
 
 
 @lru_cache(maxsize=1024)

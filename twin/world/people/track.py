@@ -86,9 +86,11 @@ class Track:
 
     def places(self, times_s: Floats) -> Floats:
         """The x and y of `at`, for many times at once."""
-        since_s, starts_s = times_s - self.start_s + np.array([[_EASE_S], [-_EASE_S]]), np.array(self._times_s[:-1])
+        since_s = times_s - self.start_s + np.array([[_EASE_S], [-_EASE_S]])
+        used = slice(self._leg_at(since_s.min()), self._leg_at(since_s.max()) + 1)
+        starts_s = np.array(self._times_s[used])
         index = np.maximum(np.searchsorted(starts_s, since_s, "right") - 1, 0)
-        into_s, legs = (since_s - starts_s[index])[..., None], np.array(self._legs)[..., :2][index]
+        into_s, legs = (since_s - starts_s[index])[..., None], np.array(self._legs[used])[..., :2][index]
         later, earlier = legs[..., 0, :] + into_s * (legs[..., 1, :] + into_s / 2 * legs[..., 2, :])
         places: Floats = (later - earlier) / (2 * _EASE_S)
         return places
@@ -104,9 +106,13 @@ class Track:
         self._state = state + leg[2] * duration_s
         self._area = self._area + (state + self._state) * (duration_s / 2)
 
+    def _leg_at(self, since_s: float) -> int:
+        """The first and last legs run on, so that people come and go in their stride."""
+        return min(max(bisect_right(self._times_s, since_s) - 1, 0), len(self._legs) - 1)
+
     def _area_at(self, since_s: float) -> Floats:
-        """The integral of the state. The first and last legs run on, so that people come and go in their stride."""
-        index = min(max(bisect_right(self._times_s, since_s) - 1, 0), len(self._legs) - 1)
+        """The integral of the state."""
+        index = self._leg_at(since_s)
         into_s = since_s - self._times_s[index]
         area: Floats = np.dot((1, into_s, into_s * into_s / 2), self._legs[index])
         return area

@@ -1,0 +1,74 @@
+"""What should raise an alert: scripted anomalies, objects searched for, and whoever sets off an armed zone."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Iterator
+from operator import attrgetter
+
+from twin.scenario.scenario import Scenario
+from twin.scoring.trespass import STEP_S, ZoneWatcher, walks
+from twin.scoring.truth import Truth
+from twin.world import World
+from twin.world.timeline import Timeline
+
+_STEPS_AT_ONCE = 240
+_START = attrgetter("start_s")
+
+
+class Agenda:
+    """`truths` are earliest first, and final. They are worked out as far as the moments that were asked about."""
+
+    def __init__(self, scenario: Scenario, world: World) -> None:
+        self._scenario, self._world = scenario, world
+        self.truths: list[Truth] = []
+        self._asked_s = 0.0
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        """Once someone has been added to the world. Those that begin before they come keep their indices."""
+        scenario, world = self._scenario, self._world
+        scripted = [Truth(i.kind, i.figures, i.start_s, i.end_s, i.at) for i in world.incidents]
+        scripted += _things(scenario, world)
+        self._scripted = sorted((truth for truth in scripted if truth.start_s < world.duration_s), key=_START)
+        self._watchers = [ZoneWatcher(zone, scenario) for zone in scenario.zones if not zone.ignore]
+        self._watched_s, self._settled_s, self._timeline = 0.0, -math.inf, Timeline()
+        self.truths.clear()
+        self.reach(self._asked_s)
+
+    def at(self, time_s: float, before_s: float = 0.0, after_s: float = 0.0) -> list[int]:
+        """The indices of those under way, or within these margins of it."""
+        self.reach(time_s + before_s)
+        return self._timeline.at(time_s, before_s, after_s)
+
+    def reach(self, time_s: float) -> list[Truth]:
+        """`truths`, once they hold all that have begun by then."""
+        self._asked_s = max(self._asked_s, time_s)
+        while self._settled_s <= min(time_s, self._world.duration_s):
+            self._settled_s, settled = self._watch_on(), []
+            for waiting in (self._scripted, *(watcher.found for watcher in self._watchers)):
+                count = bisect_left(waiting, self._settled_s, key=_START)
+                settled += waiting[:count]
+                del waiting[:count]
+            if settled:
+                self.truths += sorted(settled, key=_START)
+                self._timeline.extend(self.truths[-len(settled) :])
+        return self.truths
+
+    def _watch_on(self) -> float:
+        """The next stretch with anyone in it, so that empty hours cost nothing. Returns how far all is settled."""
+        if not self._watchers or (next_s := self._world.next_person_s(self._watched_s)) >= self._world.duration_s:
+            return math.inf
+        first = math.ceil(next_s / STEP_S)
+        steps = range(first, first + _STEPS_AT_ONCE)
+        self._watched_s, walked = steps.stop * STEP_S, walks(self._world, steps)
+        for watcher in self._watchers:
+            watcher.watch(steps, walked)
+        return min(watcher.settled_s(self._watched_s) for watcher in self._watchers)
+
+
+def _things(scenario: Scenario, world: World) -> Iterator[Truth]:
+    wanted = {node.name: node.search.names for node in scenario.nodes}
+    for index, prop in enumerate(world.props.all):
+        thing, (x, y, _) = prop.thing, prop.place(prop.thing.start).tolist()
+        if searchers := frozenset(name for name, kinds in wanted.items() if thing.kind in kinds):
+            yield Truth(thing.kind, (), thing.start, min(thing.end_s, world.duration_s), (x, y), None, index, searchers)
