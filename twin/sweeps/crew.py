@@ -14,6 +14,8 @@ from typing import NamedTuple
 from twin.sweeps.parcel import Parcel
 
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
+# At the usual threshold of 700, collections add a sixth to the time that imports take.
+_WORK = "import gc; gc.set_threshold(50_000); from twin.sweeps.worker import main; main()"
 _ATTEMPTS = 2  # The first death may be no fault of the run's: the system kills when it is short of memory.
 
 
@@ -69,7 +71,7 @@ class Crew:
         """In a session of its own, so that Ctrl-C reaches only the caller."""
         environment = os.environ | dict.fromkeys((*_ONE_THREAD, "OPENCV_FOR_THREADS_NUM"), "1")
         environment["PYTHONPATH"] = os.pathsep.join(os.path.abspath(path) for path in sys.path)  # noqa: PTH100
-        command, pipe = [sys.executable, "-P", "-m", "twin.sweeps.worker"], subprocess.PIPE
+        command, pipe = [sys.executable, "-P", "-c", _WORK], subprocess.PIPE
         self._all.append(subprocess.Popen(command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True))
         return self._all[-1]
 

@@ -1,11 +1,13 @@
 """The process that does the runs. It reads orders from its input, and ends the moment that closes."""
 
+import gc
 import os
 import pickle
 import sys
 import threading
 import traceback
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -50,11 +52,10 @@ def main() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a plug-in prints or reads stays out of the pipes.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    while True:
+    for earlier in count():
         pickle.dump(answer(*orders.get()), answers)
         sys.stdout.flush()
         answers.flush()
-
-
-if __name__ == "__main__":
-    main()
+        gc.collect()  # A run's parts refer to each other.
+        if not earlier:
+            gc.freeze()  # What is left is libraries, and searching them again would take 0.1 s a run.
