@@ -14,6 +14,8 @@ from twin.scenario.devices import public_name
 from twin.scenario.mistakes import explain
 from twin.text_file import read_text
 
+PLACEHOLDER = re.compile(r"\{(env|file):([^{}]+)\}")
+
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
@@ -89,4 +91,4 @@ def with_secrets(url: str) -> str:
             raise InputError(f"{match[0]} in a device's address is empty or not set: put the password there")
         return quote(text, safe="", errors="surrogateescape")
 
-    return re.sub(r"\{(env|file):([^{}]+)\}", secret, url)
+    return PLACEHOLDER.sub(secret, url)

@@ -7,6 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 
 from actors.link.ledger import Record, log_key
+from hardware.publishing.broker import Broker
 from hardware.publishing.outlet import GATEWAY, OutletError, OutletState
 from hardware.publishing.topics import Topics
 from twin.checkup.findings import Finding, guarded
@@ -29,7 +30,7 @@ def check_outlets(scenario: Scenario, *, test_alert: bool, wait_s: float) -> Ite
 
 
 def _broker(url: str, record: Record | None) -> Iterator[Finding]:
-    from hardware.publishing.broker import Broker, Connection
+    from hardware.publishing.connection import Connection
 
     broker = Broker(url)
     name, messages = broker.address.name, {f"{broker.prefix}/doctor": "checking"}

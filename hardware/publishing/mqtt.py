@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from actors.link.ledger import Record, Status, statuses
 from actors.link.news import Order
 from actors.ports import Store, StoreError
-from hardware.publishing.broker import Broker, Connection
+from hardware.publishing.broker import Broker
+from hardware.publishing.connection import Connection
 from hardware.publishing.faults import Failing
 from hardware.publishing.home_assistant import discovery, gateway_discovery
 from hardware.publishing.outlet import GATEWAY, PUBLISHER, Outlet, OutletError, Tell

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 
 from actors.actor import Message
 from actors.errors import InputError
@@ -10,9 +11,12 @@ from actors.link.ledger import log_key, statuses
 from actors.link.news import Order
 from actors.messages import DeviceState
 from actors.ports import Store, StoreError
+from hardware.address import PLACEHOLDER
+from hardware.publishing.broker import Broker
 from hardware.publishing.outlet import GATEWAY, PUBLISHER, Outlet, Tell
 
 _CLOSING_S = 5.0
+_TWICE = "a notification URL is given twice: leave one out"
 
 
 class Publisher:
@@ -42,8 +46,24 @@ class Publisher:
 
             self._outlets.append(AppriseOutlet(url, number, store, tell))
         if len({outlet.key for outlet in self._outlets}) < len(self._outlets):
-            raise InputError("a notification URL is given twice: leave one out")
+            raise InputError(_TWICE)
         self._start()
+
+    @staticmethod
+    def require_form(mqtt: str | None, notify: Sequence[str]) -> list[str]:
+        """For a gateway on another machine: nothing is contacted, and no placeholder is read. Returns any notes."""
+        if mqtt and not PLACEHOLDER.fullmatch(mqtt):
+            Broker(PLACEHOLDER.sub("1", mqtt), here=False)  # which will do for a login, a host or a port
+        if len(set(notify)) < len(notify):
+            raise InputError(_TWICE)
+        if notify and not find_spec("apprise"):
+            return ["The notification URLs were not checked: that needs pip install '.[gateway]'."]
+        for number, url in enumerate(notify, 1):
+            from hardware.publishing.notifying import require_form
+
+            if not PLACEHOLDER.fullmatch(url):
+                require_form(url, number)
+        return []
 
     def read(self, actor: str) -> Mapping[str, str]:
         return self._store.read(actor)

@@ -41,11 +41,10 @@ def run_gateway(folder: GatewayFolder, record_mb: float | None = LIMIT_MB) -> No
     software = gateway_software(scenario, folder.keys)
     pairs = enumerate(zip(scenario.nodes, folder.keys, strict=True), 1)
     kinds = {node.name: codebook(scenario, node, number, key).kinds for number, (node, key) in pairs}
-    mqtt, services = given.mqtt and given.mqtt.get_secret_value(), [url.get_secret_value() for url in given.notify]
     hatch = Hatch(folder.store_path.parent, clock, publish)
     with ExitStack() as stack:
         store = stack.enter_context(closing(open_store(folder.store_path, tell)))
-        outlets = stack.enter_context(closing(hardware("publisher")(store, kinds, tell, note, mqtt, services)))
+        outlets = stack.enter_context(closing(hardware("publisher")(store, kinds, tell, note, *given.outlets)))
         hatch.behind = outlets.behind
         radio = stack.enter_context(closing(open_radio(given.radio, tuning, tell)))
         observers: list[Observer] = [Journal(), hatch, outlets.observe]

@@ -13,7 +13,7 @@ from actors.errors import InputError
 from twin.assembly.linking import KEY_BYTES, gateway_software
 from twin.assembly.node import node_software
 from twin.field import folder as layout
-from twin.field.fitting import with_modules
+from twin.field.fitting import hardware, with_modules
 from twin.field.packing import FILES, pack_gateway, pack_node
 from twin.field.readiness import flaws_of_node, require_location
 from twin.field.units import PREFIX, USER, unit, unit_name
@@ -37,6 +37,7 @@ def provision(
     scenario, out = with_modules(site if isinstance(site, Scenario) else load(site)), Path(out)
     units = {role: unit(role, prefix, user) for role in ("node", "gateway")}
     require_location(scenario)
+    unchecked = hardware("publisher").require_form(*scenario.gateway.devices.outlets)
     try:
         ours = any(out.glob("gateway/keys/*.key")) or any(out.glob("nodes/*/keys/*.key"))
         if not ours and any(path.is_file() and path.name != ".gitignore" for path in out.rglob("*")):
@@ -56,7 +57,7 @@ def provision(
         raise InputError(f"{error.filename or out} cannot be used ({error.strerror}): choose another --out") from None
     left = sorted(set(out.glob("nodes/*")) - done.keys())
     notes = [f"{path} is no longer a node of the site, and the gateway will not hear it." for path in left]
-    return Provisioned(done, [*_notes(scenario), *notes])
+    return Provisioned(done, [*_notes(scenario), *unchecked, *notes])
 
 
 def _key(out: Path, name: str) -> bytes:

@@ -96,3 +96,8 @@ class GatewayDevices(Settings):
     mqtt: Device = None
     notify: Annotated[tuple[ServiceUrl, ...], Field(max_length=20), BeforeValidator(listed)] = ()
     trust_clock: bool = False
+
+    @property
+    def outlets(self) -> tuple[str | None, list[str]]:
+        """The URLs of the broker and of the notifications, in full."""
+        return self.mqtt.get_secret_value() if self.mqtt else None, [url.get_secret_value() for url in self.notify]

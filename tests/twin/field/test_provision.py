@@ -100,6 +100,30 @@ def test_a_second_run_keeps_keys_and_stores_and_gives_a_new_node_a_new_key(site,
     assert not set(load_gateway(tmp_path / "elsewhere/gateway").keys) & set(keys)
 
 
+@pytest.mark.parametrize(
+    ("key", "url", "cause"),
+    [
+        ("mqtt", "mqt://owner:s3cret@127.0.0.1", "write mqtt://"),
+        ("mqtt", "mqtt://owner:{env:UNSET}@127.0.0.1?discovry=off", "did you mean `discovery`"),
+        ("notify", "nfty://127.0.0.1/s3cret", "URL 1 is not one that Apprise knows"),
+        ("notify", ["json://127.0.0.1/a", "nfty://127.0.0.1/{env:UNSET}"], "URL 2 is not"),
+        ("notify", "tgram://s3cret", "URL 1 is not"),
+    ],
+)
+def test_a_mistyped_outlet_is_refused_before_it_reaches_the_gateway(site, out, key, url, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        provision(load(site, {f"gateway.devices.{key}": url}), out)
+    assert "s3cret" not in str(refusal.value) and not out.exists()
+
+
+def test_outlets_are_neither_contacted_nor_asked_for_what_only_the_gateway_has(site, out, monkeypatch):
+    for name in ("socket.getaddrinfo", "socket.socket.connect"):
+        monkeypatch.setattr(name, lambda *_: pytest.fail("it used the network"))
+    mqtt = "mqtts://owner:{file:/run/absent}@127.0.0.1:{env:UNSET}?ca=/etc/absent.pem"
+    notify = ["json://127.0.0.1/a", "tgram://{env:UNSET}/1", "https://127.0.0.1/{env:UNSET}", "{env:UNSET}"]
+    assert provision(load(site, {"gateway.devices.mqtt": mqtt, "gateway.devices.notify": notify}), out).notes == []
+
+
 def test_plug_ins_and_models_come_along(site, out, tmp_path):
     (site.parent / "idle_kinds.py").write_text("KINDS = ('idling',)\n")
     (site.parent / "idle.py").write_text(
