@@ -1,6 +1,7 @@
 """A folder of results that never loses an earlier file and never holds a half-written one."""
 
 import errno
+import filecmp
 import json
 import shutil
 import tempfile
@@ -26,13 +27,14 @@ def staged(
     live: bool = False,
     whole: bool = False,
 ) -> Iterator[Path]:
-    """A place to write these files, which move to `folder` only if all goes well. No other file is touched.
+    """A place to write these files, which move to `folder` only if all goes well. No input is touched.
 
     A `live` run writes in place, so that its files can be followed, and survive whatever ends it.
-    If the files make a `whole`, an earlier one that was not written again is removed, and so are its `leftovers`.
+    The `leftovers` of what is replaced are removed. If the files make a `whole`, so is any that was not written again.
     """
+    sources = {Path(path).resolve() for path in inputs}
     try:
-        _require_free(folder, names, overwrite, inputs)
+        _require_free(folder, names, overwrite, sources)
         new = list(takewhile(lambda path: not path.exists(), [folder, *folder.parents]))
         folder.mkdir(parents=True, exist_ok=True)
         stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
@@ -41,8 +43,8 @@ def staged(
     try:
         if live:
             stage.rmdir()
-            for name in names:
-                (folder / name).unlink(missing_ok=True)
+            earlier = [folder / name for name in names]
+            _remove([*leftovers(earlier), *earlier], sources)
         yield folder if live else stage
     except BaseException as error:
         shutil.rmtree(stage, ignore_errors=True)
@@ -53,11 +55,10 @@ def staged(
             raise InputError(f"cannot write in {folder} ({error.strerror}): make room, or write elsewhere") from None
         raise
     if not live:
-        _move_in(stage, names if whole else (), overwrite)
+        _move_in(stage, names if whole else (), overwrite, sources)
 
 
-def _require_free(folder: Path, names: Sequence[str], overwrite: bool, inputs: Iterable[str | Path]) -> None:
-    sources = {Path(path).resolve() for path in inputs}
+def _require_free(folder: Path, names: Sequence[str], overwrite: bool, sources: set[Path]) -> None:
     for path in (folder / name for name in names):
         if path.resolve() in sources or path.is_dir():
             raise InputError(f"{path} is {'a folder' if path.is_dir() else 'an input'}: choose another --out")
@@ -65,16 +66,26 @@ def _require_free(folder: Path, names: Sequence[str], overwrite: bool, inputs: I
             raise InputError(f"{path} already exists: choose another place, or add --overwrite")
 
 
-def _move_in(stage: Path, whole: Sequence[str], overwrite: bool) -> None:
+def _move_in(stage: Path, whole: Sequence[str], overwrite: bool, sources: set[Path]) -> None:
     folder, written = stage.parent, [path.name for path in stage.iterdir()]
     if not overwrite and (taken := next((name for name in written if (folder / name).exists()), None)):
         raise InputError(f"something else wrote {folder / taken} meanwhile, so these results are in {stage}")
-    stale = [*(folder / name for name in whole if name not in written), *leftovers(folder, stage)] if whole else []
+    replaced = (folder / name for name in written if not _same(folder / name, stage / name))
+    stale = [*(folder / name for name in whole), *leftovers(replaced)] if overwrite else []
     for name in written:
         (stage / name).replace(folder / name)
     stage.rmdir()
-    for path in stale if overwrite else ():
-        path.unlink(missing_ok=True)
+    _remove((path for path in stale if path.name not in written), sources)
+
+
+def _same(old: Path, new: Path) -> bool:
+    return old.is_file() and filecmp.cmp(old, new, shallow=False)
+
+
+def _remove(paths: Iterable[Path], sources: set[Path]) -> None:
+    for path in paths:
+        if path.resolve() not in sources:
+            path.unlink(missing_ok=True)
 
 
 @contextmanager

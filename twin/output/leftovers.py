@@ -1,15 +1,16 @@
-"""Knows the report and the videos of earlier results, which would mislead if they stayed beside new ones.
+"""Knows the report, the videos and the windows of earlier results, which would mislead if they stayed beside new ones.
 
 Each is known by its digest, never by its name alone. So a user's own file stays, and so does one that was edited.
 """
 
-import filecmp
 import hashlib
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 REPORT, EXHIBITS = "report.html", "exhibits.json"
+_LISTS = {EXHIBITS: "videos", "summary.json": "extras"}  # where `run` and `watch` keep the digests
 
 
 def sealed(page: bytes, source: Path) -> bytes:
@@ -26,25 +27,23 @@ def report_on(source: Path, folder: Path) -> list[Path]:
     return []
 
 
-def videos_in(folder: Path) -> dict[str, str]:
-    """The digest of each, by its name."""
-    return {path.name: _digest(path) for path in sorted(folder.glob("*.mp4"))}
+def digests(paths: Iterable[Path]) -> dict[str, str]:
+    """Of each file, by its name."""
+    return {path.name: _digest(path) for path in sorted(paths)}
 
 
-def leftovers(folder: Path, stage: Path) -> list[Path]:
-    """What tells of the results in `folder` that those in `stage` are about to replace, and is not replaced itself."""
-    found = []
-    for new in stage.glob("*.json"):
-        if (old := folder / new.name).is_file() and not filecmp.cmp(old, new, shallow=False):
-            found += report_on(old, folder) + (_videos_listed_in(old) if old.name == EXHIBITS else [])
-    return [path for path in found if not (stage / path.name).exists()]
+def leftovers(replaced: Iterable[Path]) -> list[Path]:
+    """What lies beside these results, and tells of them."""
+    results = [path for path in replaced if path.suffix == ".json" and path.is_file()]
+    return [path for old in results for path in (*report_on(old, old.parent), *_listed_in(old))]
 
 
-def _videos_listed_in(exhibits: Path) -> list[Path]:
+def _listed_in(results: Path) -> list[Path]:
     with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
-        listed = dict(json.loads(exhibits.read_bytes())["videos"])
-        videos = (path for path in exhibits.parent.glob("*.mp4") if path.name in listed)
-        return [path for path in videos if _digest(path) == listed[path.name]]
+        key = _LISTS[results.name]
+        listed = dict(json.loads(results.read_bytes())[key])
+        beside = (path for path in results.parent.iterdir() if path.name in listed)
+        return [path for path in beside if _digest(path) == listed[path.name]]
     return []
 
 

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from twin.output.exhibits import Exhibits
 from twin.output.folder import to_json
-from twin.output.leftovers import EXHIBITS, videos_in
+from twin.output.leftovers import EXHIBITS, digests
 from twin.recording.header import header_of
 from twin.scoring.result import Result
 
@@ -29,5 +29,6 @@ def save_run(folder: Path, result: "Result | LiveResult", album: "Album | None")
         header = header_of(result.scenario, "simulation", result.digest, None, b"")
     else:
         header = header_of(result.scenario, "live", "", result.node, b"")
-    exhibits = Exhibits(header, album.looks() if album else {}, album.stills() if album else [], videos_in(folder))
+    videos = digests(folder.glob("*.mp4"))
+    exhibits = Exhibits(header, album.looks() if album else {}, album.stills() if album else [], videos)
     (folder / EXHIBITS).write_bytes(TypeAdapter(Exhibits).dump_json(exhibits))

@@ -14,6 +14,7 @@ from actors.errors import InputError
 from actors.messages import CalendarTime, Frame, Tracks
 from twin.assembly.rules import behaviours
 from twin.output.folder import staged, to_json
+from twin.output.leftovers import digests
 from twin.output.logs import Logs, WindowLog
 from twin.output.video import Video
 from twin.runtime.station import Observer, Progress, Software, Station
@@ -28,7 +29,10 @@ FORMAT = 1
 
 @dataclass(frozen=True, slots=True)
 class Watched:
-    """`still_frames` are those analysed without the detector. `cpu_s_by_stage` leaves out decoding and writing."""
+    """`still_frames` are those analysed without the detector. `cpu_s_by_stage` leaves out decoding and writing.
+
+    `extras` has the SHA-256 of each file that only an option asks for, by its name.
+    """
 
     source: str
     frames: int
@@ -39,6 +43,7 @@ class Watched:
     cpu_s: float
     cpu_s_by_stage: dict[str, float]
     notes: list[str]
+    extras: dict[str, str]
 
     def summary(self) -> dict[str, Any]:
         return {"format": FORMAT, **asdict(self)}
@@ -101,10 +106,9 @@ def watch(
             lacking = "the site file has no [location]" if moment else "no --start-time was given"
             feed.notes.append(f"Zones with hours were armed throughout, since {lacking}.")
         searches = "search" in feed.software.actors
-        names = [*Logs.NAMES, "summary.json", *[WindowLog.NAME] * searches, *["video.mp4"] * video]
-        inputs = [
-            path for path in (not stream and source, detections, site, settings.usual) if isinstance(path, str | Path)
-        ]
+        extras = [*[WindowLog.NAME] * searches, *["video.mp4"] * video]
+        names = [*Logs.NAMES, "summary.json", *extras]
+        inputs = [path for path in (feed.name, detections, site, settings.usual) if isinstance(path, str | Path)]
         folder = resources.enter_context(
             staged(Path(out), names, overwrite=overwrite, inputs=inputs, live=bool(stream))
         )
@@ -136,6 +140,7 @@ def watch(
             time.process_time() - started_cpu_s,
             dict(station.cpu_s),
             feed.notes,
+            digests(filter(Path.exists, (folder / name for name in extras))),
         )
         (folder / "summary.json").write_text(to_json(watched.summary(), indent=2) + "\n")
     return watched

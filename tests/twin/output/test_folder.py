@@ -1,6 +1,8 @@
 """What a folder of results survives."""
 
 import errno
+import hashlib
+import json
 
 import pytest
 
@@ -29,3 +31,12 @@ def test_only_a_whole_takes_away_what_it_did_not_write_again(tmp_path, whole, le
     with staged(tmp_path, ["x", "y"], overwrite=True, whole=whole) as place:
         (place / "x").touch()
     assert {path.name for path in tmp_path.iterdir()} == left
+
+
+def test_a_live_run_clears_what_the_results_before_it_list(tmp_path):
+    for name in ("windows.csv", "video.mp4"):
+        (tmp_path / name).write_text(name)
+    listed = dict.fromkeys(("windows.csv", "video.mp4"), hashlib.sha256(b"windows.csv").hexdigest())
+    (tmp_path / "summary.json").write_text(json.dumps({"extras": listed}))
+    with staged(tmp_path, ["summary.json"], overwrite=True, live=True):
+        assert [path.name for path in tmp_path.iterdir()] == ["video.mp4"]

@@ -101,6 +101,15 @@ def test_earlier_results_are_replaced_only_when_asked_and_other_files_never(clip
         learn([tmp_path / "video.mp4"], tmp_path / "video.mp4", overwrite=True)
 
 
+def test_the_video_of_replaced_results_goes_with_them_unless_it_is_what_is_watched(clip, tmp_path):
+    watch(clip, tmp_path, fps=0.5, video=True)
+    watch(clip, tmp_path, fps=0.3, overwrite=True)
+    assert not (tmp_path / "video.mp4").exists()
+    watch(clip, tmp_path, fps=0.5, video=True, overwrite=True)
+    watch(tmp_path / "video.mp4", tmp_path, overwrite=True)
+    assert (tmp_path / "video.mp4").exists()
+
+
 def test_the_paper_preset_searches_and_describes_every_frame(data, tmp_path):
     video, ssd = data / "data/mot/TUD-Campus/video.mp4", data / "models/ssd_mobilenet_v1.onnx"
     watched = watch(video, tmp_path, fps=8, detector=ssd, changes={"preset": "paper"})
