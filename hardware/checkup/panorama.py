@@ -3,21 +3,22 @@
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from actors.arrays import Floats, Image
 from actors.errors import InputError
 from actors.geometry import Point, Pose, View
 from hardware.checkup.handling import Eye, Neck
 from hardware.checkup.north import Mounting, bearing
+from twin.output.saved import read_saved
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
-from twin.text_file import read_text
 
+FORMAT = 1
 SWEEP, GRID = "sweep.jpg", "sweep.json"
 
 _PX_PER_DEG = 10  # about that of the default camera
@@ -28,7 +29,7 @@ _MOST_STOPS = 200
 class Grid(BaseModel):
     """Columns run from a bare pan of -180°, and rows down from `top_deg`, a bare tilt."""
 
-    format: Literal[1] = 1
+    format: int = FORMAT
     top_deg: float
     px_per_deg: float = _PX_PER_DEG
 
@@ -54,10 +55,10 @@ class Panorama(NamedTuple):
     def load(cls, folder: Path) -> "Panorama | None":
         if not (folder / GRID).exists():
             return None
+        grid = read_saved(folder / GRID, FORMAT, Grid, "calibrate")
         try:
-            grid = Grid.model_validate_json(read_text(folder / GRID))
             image = cv2.imdecode(np.fromfile(folder / SWEEP, np.uint8), cv2.IMREAD_COLOR)
-        except (ValidationError, OSError, cv2.error):
+        except (OSError, cv2.error):
             image = None
         if image is None or image.shape[1] != round(360 * grid.px_per_deg):
             raise InputError(f"{SWEEP} and {GRID} in {folder} cannot be used: sweep again, with --only panorama")

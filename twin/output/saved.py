@@ -20,7 +20,8 @@ def read_saved(path: Path, version: int, kind: type[_Saved], command: str) -> _S
         raise InputError(f"cannot read {path} ({error.strerror}): give the folder of a finished {command}") from None
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise InputError(f"{path} is damaged, or is not from `ptz-twin {command}`: run that again") from None
-    raise InputError(f"{path} has format {found}, and this ptz-twin reads {version}: run `ptz-twin {command}` again")
+    cure = f"upgrade it, or run `ptz-twin {command}` again"
+    raise InputError(f"{path} has format {found}, and this ptz-twin reads {version}: {cure}")
 
 
 def _refuse(constant: str) -> Any:

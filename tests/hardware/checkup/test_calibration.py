@@ -115,3 +115,10 @@ def test_landmarks_that_disagree_give_no_keys(tmp_path):
 def test_useless_landmarks_are_refused(tmp_path, texts, cure):
     with pytest.raises(InputError, match=cure):
         list(calibrate(find_subject(), tmp_path, None, landmarks=[Landmark.parse(text) for text in texts]))
+
+
+def test_a_panorama_from_a_newer_release_is_refused_for_that_reason(tmp_path):
+    (tmp_path / "sweep.json").write_text('{"format": 2, "rows": []}')
+    marks = [Landmark.parse(text) for text in ("10,0@5,5px", "0,10@9,9px")]
+    with pytest.raises(InputError, match=r"sweep\.json has format 2.*upgrade"):
+        list(calibrate(find_subject(), tmp_path, None, landmarks=marks))
