@@ -29,17 +29,19 @@ class Decoder:
         self._container, self._converter = container, VideoReformatter()
         self.stream = stream = container.streams.video[0]
         stream.thread_type, stream.thread_count = "AUTO", threads
+        self._stands_alone = stream.codec_context.name == "mjpeg"
+        if self._stands_alone:  # otherwise FFmpeg hides a JPEG's damage without a word
+            stream.codec_context.options = {"err_detect": "explode"}
         self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
         self.flaws, self.end_s = 0, 0.0
 
     def __iter__(self) -> Iterator[Coded]:
         """A JPEG needs no other frame, so it is decoded only if it is asked for."""
-        stands_alone = self.stream.codec_context.name == "mjpeg"
         only_decoding_times = self._container.format.name == "avi"  # from which FFmpeg guesses the others badly
         for packet in self._packets():
-            if stands_alone and packet:
+            if self._stands_alone and packet:
                 yield Coded(self._seconds(packet.pts), partial(self._only_frame, packet))
-            elif not stands_alone:
+            elif not self._stands_alone:
                 for frame in self._decode(packet):
                     yield Coded(self._seconds(frame.dts if only_decoding_times else frame.pts), partial(_itself, frame))
 
@@ -74,7 +76,10 @@ class Decoder:
         return []
 
     def _only_frame(self, packet: "av.Packet[Any]") -> av.VideoFrame | None:
-        return next(iter(self._decode(packet)), None)
+        """The strict decoder gives nothing of a damaged JPEG, so what is left of that comes from a lenient one."""
+        with suppress(av.FFmpegError):
+            return next(iter(self._decode(packet) or av.CodecContext.create("mjpeg", "r").decode(packet)), None)
+        return None
 
     def _seconds(self, ticks: int | None) -> float | None:
         return None if ticks is None or not (time_base := self.stream.time_base) else float(ticks * time_base)

@@ -20,6 +20,16 @@ def test_frames_count_from_one_and_carry_the_file_s_times(tmp_path):
     assert (seen, footage.notes) == ([(1, 0, 0), (13, 1.2, 12), (25, 2.4, 24)], [])
 
 
+def test_a_jpeg_with_damaged_bytes_in_a_video_is_still_given_and_gets_a_note(tmp_path):
+    noise = np.random.default_rng(0).integers(0, 256, (96, 128, 3), np.uint8)
+    jpeg = cv2.imencode(".jpg", noise)[1].tobytes()
+    (path := tmp_path / "a.mjpeg").write_bytes(jpeg + jpeg[:4000] + jpeg[6000:] + jpeg)
+    footage = open_footage(path, 30)
+    first, second, third = (picture.image for picture in footage.pictures(1))
+    assert np.array_equal(first, third) and np.array_equal(first[:8], second[:8])
+    assert "damaged" in footage.notes[-1]
+
+
 @pytest.mark.parametrize(("name", "content"), [("a.mp4", b""), ("a.mp4", b"hello" * 999), ("a.txt", b"hello\n" * 999)])
 def test_a_file_that_is_no_video_is_refused(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
