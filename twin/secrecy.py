@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from actors.settings import has_url
+
 HIDDEN = "(hidden)"
 
 _SECRET_NAME = re.compile(
@@ -23,12 +25,12 @@ def without_secrets(value: Any, name: str = "", in_options: bool = False) -> Any
         return {key: without_secrets(inner, f"{path} {key}".strip(), inside) for key, inner in value.items()}
     if isinstance(value, list):
         return [without_secrets(inner, name, in_options) for inner in value]
-    secret = in_options and isinstance(value, str) and ("://" in value or _SECRET_NAME.search(name))
+    secret = in_options and isinstance(value, str) and (has_url(value) or _SECRET_NAME.search(name))
     return HIDDEN if secret else value
 
 
 def without_urls(text: str) -> str:
-    return re.sub(r"(?<![\w+])[\w+]+://\S+", HIDDEN, text)
+    return re.sub(r"(?<![\w+])[\w+]+://\S+", HIDDEN, text) if has_url(text) else text
 
 
 def without_folders(text: str) -> str:

@@ -10,6 +10,10 @@ def test_an_option_that_is_named_like_a_secret_is_hidden(name):
     assert without_secrets({"options": {name: "sesame", "mode": "a"}}) == {"options": {name: "(hidden)", "mode": "a"}}
 
 
+def test_a_url_that_went_through_a_path_and_lost_a_slash_is_hidden_too():
+    assert without_secrets({"options": {"feed": "rtsp:/admin:sesame@barn"}}) == {"options": {"feed": "(hidden)"}}
+
+
 def test_an_error_that_quotes_a_secret_option_loses_it():
     tree = {"nodes": [{"name": "gate", "detector": {"options": {"login": {"token": "sesame"}}}}]}
     assert without_secrets_of(tree, "gate: 'sesame' was refused") == "gate: '(hidden)' was refused"

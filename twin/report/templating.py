@@ -40,7 +40,7 @@ def _fit_to_show(value: object) -> object:
     """Base64 may look like a path, so a template passes it through `escape`, which makes it `Markup`."""
     if type(value) is not str:
         return value
-    return wording.harmless(without_folders(without_urls(value) if "://" in value else value))
+    return wording.harmless(without_folders(without_urls(value)))
 
 
 def _coded(text: str) -> Markup:
