@@ -1,19 +1,28 @@
-"""A whole frame of the twin against py360convert plus the paper's detector, on one thread.
+"""A whole frame of `ptz-twin run` against py360convert plus the paper's detector, on one core.
 
-PTZ_TWIN_DATA=FOLDER python -m benchmarks.frame [--seed N]
+PTZ_TWIN_DATA=FOLDER python -m benchmarks.frame [--seed N] [--rounds N]
 
-The twin runs a sweeping node with five people in view. Its settings are the defaults, with sensor noise and blur, but
-that it searches every frame. All of its CPU time counts: rendering, networks, tracking, rules, devices and the referee.
-The peer cuts a view of the same size from the same panorama, and gives it to SSD MobileNet v1 in int8. That runs on
-LiteRT, if it is installed, and on onnxruntime, and the faster counts. Twin and peer take turns of about a second, since
-a machine's speed drifts. Each turn of the peer starts with a frame that is not timed, to warm its caches.
+The site file has a sweeping node with five people in view. Its settings are the defaults, with sensor noise and blur,
+but that it searches every frame. The command runs it for two durations, and all the CPU time that the longer one adds
+counts: rendering, networks, tracking, rules, devices and the referee. A run within this process, which must give the
+same digest, checks those conditions and splits the time by part.
+
+The peer cuts the same views from the same panorama, and gives them to SSD MobileNet v1 in int8. That runs on LiteRT, if
+it is installed, and on onnxruntime, and the faster counts. It takes a turn before and after each longer run, since a
+machine's speed drifts. Its time is the median of a turn, after a frame that warms its caches.
 """
 
 import argparse
+import json
 import math
 import os
+import resource
+import subprocess
+import sys
+import tempfile
 import time
 from importlib.util import find_spec
+from itertools import cycle, islice
 from pathlib import Path
 
 import cv2
@@ -23,11 +32,11 @@ import py360convert
 from actors.messages import Detections, Tracks
 from actors.vision.model_file import Graph
 from twin import Node, Person, Scenario, Simulation, load
+from twin.planning.site_file import write_site
 from twin.world.cache import baked
 
 MODELS = Path(os.environ["PTZ_TWIN_DATA"], "models")
-TURNS, TURN_S, PEER_FRAMES = 10, 5, 5
-ARRIVED_S = 7
+ARRIVED_S, END_S, PEER_FRAMES = 7, 57, 10
 PEOPLE = (
     Person(does="circling", at=(-1, 11), radius_m=1.3, duration=70),
     Person(does="circling", at=(1.5, 14.5), radius_m=1.8, duration=70),
@@ -60,7 +69,10 @@ class Peer:
         self.runtimes = {"onnxruntime": Graph(MODELS / "ssd_mobilenet_v1.onnx").run}
         self.runtimes |= {"LiteRT": on_litert()} if find_spec("ai_edge_litert") else {}
 
-    def frame_ms(self, view):
+    def turn_ms(self, views):
+        return np.median([self._frame_ms(view) for view in islice(views, PEER_FRAMES + 1)][1:], axis=0)
+
+    def _frame_ms(self, view):
         """For the view, and then for the detector on each runtime."""
         fov_deg = view.fov_deg, math.degrees(2 * math.atan(view.height / 2 / view.focal_px))
         marks_s, pose = [time.process_time()], view.pose
@@ -72,38 +84,52 @@ class Peer:
         return 1000 * np.diff(marks_s)
 
 
-def prepared(seed):
-    """What `twin.run` builds, advanced until everyone has come."""
-    duration_s = ARRIVED_S + TURNS * TURN_S
-    simulation = Simulation(Scenario(seed=seed, duration=duration_s, site=SITE, nodes=[NODE], people=PEOPLE))
+def typed(site_file, duration_s):
+    """The CPU time of the command, and its summary."""
+    command = [sys.executable, "-m", "tui", "run", site_file, "--duration", f"{duration_s}s", "--json"]
+    before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    summary = json.loads(subprocess.check_output(command))
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s, summary
+
+
+def inspected(site_file):
+    """Runs the site here and prints a frame's cost by part. Gives the views once everyone has come, and the digest."""
+    simulation, seen = Simulation(load(site_file)), []
     simulation.advance(ARRIVED_S)
-    return simulation
-
-
-def compare(seed, peer):
-    simulation, seen = prepared(seed), []
     simulation.observers.append(lambda _, __, news: isinstance(news, Detections | Tracks) and seen.append(news))
-    rig, turns = simulation.rigs[NODE.name], []
+    rig = simulation.rigs[NODE.name]
     before_s, before_mpx = dict(rig.station.cpu_s), rig.board.worked["detect_builtin_mpx"]
-    for _ in range(TURNS):
-        done, started_s = len(seen), time.process_time()
-        simulation.advance(TURN_S)
-        spent_ms = 1000 * (time.process_time() - started_s)
-        views = [news.frame.view for news in seen[done:] if isinstance(news, Tracks)]
-        peer_ms = np.median([peer.frame_ms(view) for view in views[: PEER_FRAMES + 1]][1:], axis=0)
-        turns.append((spent_ms / len(views), *peer_ms))
+    started_s = time.process_time()
+    simulation.finish()
+    spent_s = time.process_time() - started_s
+    check(simulation, seen, rig.board.worked["detect_builtin_mpx"] - before_mpx)
 
     frames = [news for news in seen if isinstance(news, Tracks)]
-    check(simulation, seen, rig.board.worked["detect_builtin_mpx"] - before_mpx)
-    stages = {name: 1000 * (s - before_s.get(name, 0)) / len(frames) for name, s in rig.station.cpu_s.items()}
+    parts_s = {name: s - before_s.get(name, 0) for name, s in rig.station.cpu_s.items()}
+    parts_s["world, devices and referee"] = spent_s - sum(parts_s.values())
+    parts = (f"{name} {ms:.2f}" for name, s in parts_s.items() if (ms := 1000 * s / len(frames)) >= 0.1)
+    print(f"{len(frames)} frames, {np.mean([len(each.tracks) for each in frames]):.1f} tracks in each")
+    print(f"in this process {1000 * spent_s / len(frames):.1f} ms", *parts, sep="; ")
+    return [each.frame.view for each in frames], simulation.result().digest
+
+
+def compare(site_file, rounds):
+    views, digest = inspected(site_file)
+    peer, panning, turns = Peer(), cycle(views), []
+    for _ in range(rounds):
+        short_s, short = typed(site_file, ARRIVED_S)
+        before_ms = peer.turn_ms(panning)
+        long_s, long = typed(site_file, END_S)
+        assert long["digest"] == digest, "the command ran something else than was checked"
+        peer_ms = (before_ms + peer.turn_ms(panning)) / 2
+        turns.append((1000 * (long_s - short_s) / (long["frames"] - short["frames"]), *peer_ms))
+
     twin_ms, view_ms, *detectors_ms = np.mean(turns, axis=0)
-    stages["world, devices and referee"] = twin_ms - sum(stages.values())
-    shares = [own / (view + min(detectors)) for own, view, *detectors in turns]
-    print(f"seed {seed}: {len(frames)} frames, {np.mean([len(each.tracks) for each in frames]):.1f} tracks in each")
-    print(f"  twin {twin_ms:.1f} ms", *(f"{name} {ms:.2f}" for name, ms in stages.items() if ms >= 0.1), sep="; ")
-    print(f"  py360convert {view_ms:.1f} ms", *map("SSD on {} {:.1f}".format, peer.runtimes, detectors_ms), sep="; ")
+    print(f"ptz-twin run {twin_ms:.1f} ms")
+    print(f"py360convert {view_ms:.1f} ms", *map("SSD on {} {:.1f}".format, peer.runtimes, detectors_ms), sep="; ")
     share = twin_ms / (view_ms + min(detectors_ms))
-    print(f"  the twin costs {share:.3f} of the peer's frame, and {min(shares):.3f} to {max(shares):.3f} by turn")
+    shares = [own / (view + min(detectors)) for own, view, *detectors in turns]
+    print(f"the twin costs {share:.3f} of the peer's frame, and {min(shares):.3f} to {max(shares):.3f} by round")
 
 
 def check(simulation, seen, detected_mpx):
@@ -122,8 +148,15 @@ def check(simulation, seen, detected_mpx):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})  # for the commands too
     cv2.setNumThreads(1)
-    compare(parser.parse_args().seed, Peer())
+    scenario = Scenario(seed=arguments.seed, duration=END_S, site=SITE, nodes=[NODE], people=PEOPLE)
+    with tempfile.TemporaryDirectory() as folder:
+        site_file = Path(folder, "site.toml")
+        write_site(scenario, site_file, site_file.parent, "Five people under a sweeping camera")
+        compare(site_file, arguments.rounds)
 
 
 if __name__ == "__main__":
