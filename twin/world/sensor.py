@@ -41,11 +41,14 @@ class Sensor:
     def _scaled_draws(self, size: int, noise: float, grey: bool) -> tuple[Image, Image]:
         """The noise above zero and that below, apart, since bytes add fastest to bytes."""
         if len(self._draws) != 2 * size:
-            draws = self._rng.standard_normal(2 * size, np.float32) * _BANK_SD + _BANK_MEAN
-            self._draws = draws.round().clip(0, 255).astype(np.uint8)
+            draws = self._rng.standard_normal(2 * size, np.float32)
+            draws *= _BANK_SD
+            draws += _BANK_MEAN
+            self._draws = draws.round(out=draws).clip(0, 255, out=draws).astype(np.uint8)
         chosen = self._draws[: 2 * size // 3].repeat(3) if grey else self._draws
         levels = ((np.arange(256) - _BANK_MEAN) * noise / _BANK_SD).round()
-        return levels.clip(0, 255).astype(np.uint8)[chosen], (-levels).clip(0, 255).astype(np.uint8)[chosen]
+        ups, downs = (cv2.LUT(chosen, each.clip(0, 255).astype(np.uint8)).ravel() for each in (levels, -levels))
+        return cast(Image, ups), cast(Image, downs)
 
 
 def smeared(image: Image, right_px: float, down_px: float) -> Image:

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from itertools import product
 from typing import cast
 
 import cv2
@@ -15,7 +16,7 @@ from twin.world.light.photometry import FAR_M, GROUND_M, ROUGH, Falling, gains, 
 from twin.world.panorama import Panorama
 from twin.world.projection import look_up, view_maps
 
-_STRIP = 128  # Columns that are relit at a time.
+_TILE = 128  # The side of the squares of texels that are relit at a time.
 _CELL_PX = 4  # Moving light and swaying trees are worked out for cells of this many pixels a side.
 _NO_SOURCES = np.empty((0, 10))
 
@@ -75,27 +76,30 @@ class Backdrop:
 
 
 class _Relit:
-    """A panorama in another light. Each strip is worked out when a view first needs it."""
+    """A panorama in another light. Each tile is worked out when a view first needs it."""
 
     def __init__(self, day: Panorama, height_m: float, sunshine: float, grey: bool, light: Falling) -> None:
         self._day, self._how = day, (height_m, sunshine, grey, light)
         self._lit = Panorama(np.zeros(day.colour.shape, np.uint8), day.depth)
-        self._waiting = set(range(day.colour.shape[1] // _STRIP))
+        self._waiting = set(product(*(range(side // _TILE) for side in day.colour.shape[:2])))
         self._latest: View | None = None
 
     def view(self, view: View) -> Image:
         if self._waiting and view != self._latest:
-            for strip in self._waiting & self._strips(view):
-                columns = strip * _STRIP, (strip + 1) * _STRIP
-                relight(self._day, columns, *self._how, self._lit.colour)
-                self._waiting.remove(strip)
+            for row, column in self._waiting & self._tiles(view):
+                tile = column * _TILE, row * _TILE, (column + 1) * _TILE, (row + 1) * _TILE
+                relight(self._day, tile, *self._how, self._lit.colour)
+                self._waiting.remove((row, column))
             self._latest = view
         return self._lit.view(view)
 
-    def _strips(self, view: View) -> set[int]:
+    def _tiles(self, view: View) -> set[tuple[int, ...]]:
         if self._day.halvings(view):
             return self._waiting
         shape = self._day.colour.shape[:2]
-        columns, _, shift = view_maps(view, shape)
-        least, most = columns.min() + shift, columns.max() + shift
-        return {strip % (shape[1] // _STRIP) for strip in range(int(least // _STRIP), int((most + 1) // _STRIP) + 1)}
+        columns, rows, shift = view_maps(view, shape)
+        down, across = (
+            range(int(least // _TILE), int((most + 1) // _TILE) + 1)
+            for least, most in ((rows.min(), rows.max()), (columns.min() + shift, columns.max() + shift))
+        )
+        return {(row, column % (shape[1] // _TILE)) for row in down for column in across}

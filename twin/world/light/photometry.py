@@ -32,7 +32,7 @@ _GROUND_IN_INFRARED = 0.65  # Assumed: soil and stone send back less of it than 
 
 @compiled_within
 def _tone(exposure: float) -> float:
-    return _BRIGHTEST * math.sqrt(exposure / (exposure + _BRIGHTEST**2 - 1))
+    return _BRIGHTEST * math.sqrt(exposure / (exposure + _BRIGHTEST * _BRIGHTEST - 1))
 
 
 @compiled_within
@@ -73,22 +73,22 @@ def _gains(places: Floats, ground_m: float, wrap: float, light: Falling, found: 
 
 
 def relight(
-    day: Panorama, strip: tuple[int, int], height_m: float, sunshine: float, grey: bool, light: Falling, lit: Image
+    day: Panorama, tile: tuple[int, ...], height_m: float, sunshine: float, grey: bool, light: Falling, lit: Image
 ) -> None:
-    """Fills a strip of the columns of `lit` from the panorama `day`."""
-    bearings_rad = (np.arange(*strip) + 0.5) * math.pi / len(day.colour) - math.pi
+    """Fills a tile of `lit`, given as left, top, right and bottom, from the panorama `day`."""
+    bearings_rad = (np.arange(tile[0], tile[2]) + 0.5) * math.pi / len(day.colour) - math.pi
     # What undoes the baked sun, for walls and for ground, by how much of it reached the texel.
     direct = LIGHT[1] * np.array([_WALL_SUN, _GROUND_SUN])[:, None, None]
     unsunned = sunshine + (1 - sunshine) * (LIGHT[0] + direct) / (LIGHT[0] + direct * np.arange(256)[:, None] / 255)
     ways = np.sin(bearings_rad), np.cos(bearings_rad)
-    _relight(day.colour, day.depth.layers(), strip, ways, height_m, unsunned, grey, light, lit)
+    _relight(day.colour, day.depth.layers(), tile, ways, height_m, unsunned, grey, light, lit)
 
 
 @compiled
 def _relight(
     day: Image,
     depth: Layers,
-    strip: tuple[int, int],
+    tile: tuple[int, ...],
     ways: tuple[Floats, Floats],
     height_m: float,
     unsunned: Floats,
@@ -100,11 +100,11 @@ def _relight(
     ambient, infrared_m, rows = light
     easts, norths = ways
     texel_rad = math.pi / day.shape[0]
-    for row in range(day.shape[0]):
+    for row in range(tile[1], tile[3]):
         out, up = math.sin((row + 0.5) * texel_rad), math.cos((row + 0.5) * texel_rad)
         floor_m = min(-height_m / up, FAR_M) if up < 0 else FAR_M
-        for column in range(strip[0], strip[1]):
-            east, north = out * easts[column - strip[0]], out * norths[column - strip[0]]
+        for column in range(tile[0], tile[2]):
+            east, north = out * easts[column - tile[0]], out * norths[column - tile[0]]
             range_m = min(metres[solid[row, column]], floor_m)
             is_ground = range_m * up + height_m < GROUND_M
             gain = _gain((east * range_m, north * range_m, up * range_m), is_ground, ROUGH, ambient, infrared_m, rows)
