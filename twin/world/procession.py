@@ -2,20 +2,20 @@
 
 import math
 from bisect import bisect_right
-from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from twin.world.recent import Recent
 from twin.world.timeline import Passing, Timeline
 
 Thing = TypeVar("Thing", bound=Passing)
 Mark = TypeVar("Mark")
 
 _PARTIES_A_PAGE = 32  # A page takes about 30 ms to make.
-_SPARE_PAGES = 6  # for those who look ahead or back
+_SPARE_PAGES = 6
 
 
 class _Bookmark(NamedTuple, Generic[Mark]):
@@ -42,7 +42,7 @@ class Procession(Generic[Thing]):
         self._source, self._rng = source, rng
         self._bookmarks: list[_Bookmark[Any]] = [_Bookmark(0, rng.bit_generator.state, mark)]
         self._pages, self._made_until_s = Timeline(), -math.inf
-        self._kept, self._room = OrderedDict[int, tuple[list[Thing], Timeline]](), _SPARE_PAGES
+        self._kept = Recent[int, tuple[list[Thing], Timeline]](_SPARE_PAGES)
 
     def __getitem__(self, number: int) -> Thing:
         """Of one that `at` has given."""
@@ -54,7 +54,7 @@ class Procession(Generic[Thing]):
         while self._made_until_s <= time_s + before_s:
             self._page(len(self._bookmarks) - 1)
         pages, found = self._pages.at(time_s, before_s), dict[int, Thing]()
-        self._room = max(self._room, len(pages) + _SPARE_PAGES)
+        self._kept.need(len(pages))
         for page in pages:
             (things, timeline), first = self._page(page), self._bookmarks[page].first
             found |= {first + index: things[index] for index in timeline.at(time_s, before_s)}
@@ -71,12 +71,7 @@ class Procession(Generic[Thing]):
         return min(within_s, self._pages.next_start_s(time_s))
 
     def _page(self, page: int) -> tuple[list[Thing], Timeline]:
-        if page not in self._kept:
-            self._kept[page] = self._make(page)
-            if len(self._kept) > self._room:
-                self._kept.popitem(last=False)
-        self._kept.move_to_end(page)
-        return self._kept[page]
+        return self._kept.get(page, self._make)
 
     def _make(self, page: int) -> tuple[list[Thing], Timeline]:
         first, self._rng.bit_generator.state, mark = self._bookmarks[page]

@@ -91,7 +91,7 @@ class World:
         return max(member.end_s for member in members)
 
     def track(self, figure: int) -> Track:
-        return self._cast[figure].track
+        return self._cast.track(self._cast[figure])
 
     def tracks(self, from_s: float, to_s: float) -> dict[int, Track]:
         """The motion of everyone who is present at some time between these, by figure id."""

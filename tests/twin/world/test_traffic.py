@@ -105,10 +105,18 @@ def test_passers_by_who_were_forgotten_come_back_the_same():
     assert sum(len(present) for present, _ in forwards) > 30
     assert [(world.positions(time_s), world.next_body_s(time_s)) for time_s in times_s[::-1]] == forwards[::-1]
     world.positions(3599)
-    time_s, (figure, feet) = next(
-        (t, each) for t, (now, _) in zip(times_s, forwards, strict=True) for each in now.items()
-    )
-    assert world.track(figure).at(time_s)[:3] == feet
+    assert {figure: world.track(figure).at(times_s[1])[:3] for figure in forwards[1][0]} == forwards[1][0] != {}
+
+
+def test_a_long_script_and_a_long_table_are_acted_only_around_the_present(tmp_path):
+    rows = [f"{60 * who + step},{who},{step},5" for who in range(300) for step in range(9)]
+    (tmp_path / "walks.csv").write_text("\n".join(["time_s,id,x_m,y_m", *rows]))
+    people = [Person(start=60 * who, path=ROAD[0], speed_m_s=2) for who in range(300)]
+    gc.collect()
+    before, world = live_tracks(), World(Site(), people, 0, replays=[Replay(file=tmp_path / "walks.csv")])
+    for who in range(300):
+        assert world.positions(60 * who + 4) == {who: pytest.approx((-2, 0, 0)), 300 + who: pytest.approx((4, 5, 0))}
+    assert live_tracks() - before < 100
 
 
 def test_the_next_arrival_is_that_of_whoever_comes_first_in_any_flow():
