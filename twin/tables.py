@@ -1,13 +1,12 @@
 """Reads tables of numbers as people and spreadsheets save them."""
 
 import csv
+import io
 import math
 import re
-import sys
-from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -19,12 +18,13 @@ from actors.arrays import Floats
 from actors.errors import InputError
 from actors.settings import quoted
 from twin.numerals import Numerals, is_number
-from twin.text_file import read_text
+from twin.text_file import read_lines
 
 LARGEST_MB = 100  # some four million rows
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS)
 _DELIMITERS = ";\t|, "
+_BLOCK_ROWS = 2048
 _HEADER_WITHIN = 50  # rows of titles and notes that may stand above a table
 
 
@@ -36,18 +36,22 @@ class Column(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
-    """`numbers` has a row for each of the file's `lines`, and `labels` a list for each column of text."""
+class Block:
+    """Some rows of a table. `numbers` has a row for each of these `lines`, and `labels` a list for each column of text.
+
+    `doubt` says why its numbers may have been misread, unless a later row settles that.
+    """
 
     path: Path
     lines: Sequence[int]
     numbers: Floats
     labels: list[list[str]]
+    doubt: str
 
     def require(self, holds: NDArray[np.bool_], problem: str) -> None:
         """Refuses the first row for which it does not. `problem` is formatted with that row's numbers."""
         for row in np.flatnonzero(~holds)[:1]:
-            raise InputError(f"{self.path}, line {self.lines[row]}: {problem.format(*self.numbers[row])}")
+            raise InputError(self.doubt or f"{self.path}, line {self.lines[row]}: {problem.format(*self.numbers[row])}")
 
 
 class _Layout(NamedTuple):
@@ -59,38 +63,59 @@ class _Layout(NamedTuple):
     header: list[str] | None = None
 
 
-def read_table(path: Path, numbers: Sequence[Column], labels: Sequence[Column] = (), bare: Sequence[int] = ()) -> Table:
-    """These columns, in whatever order they stand. `bare` are their places in a file that may lack a header."""
+def read_table(
+    path: Path, numbers: Sequence[Column], labels: Sequence[Column] = (), bare: Sequence[int] = ()
+) -> Iterator[Block]:
+    """These columns, in whatever order they stand. `bare` are their places in a file that may lack a header.
+
+    No block is empty. Any may turn out to be wrong until the last has been read.
+    """
     if path.suffix.lower() in _WORKBOOKS:
         raise InputError(f"{path} is a workbook: save the sheet as CSV")
     # Only ASCII is interpreted, and labels are only told apart. So a note in any code page does no harm.
-    text = read_text(path, LARGEST_MB, errors="backslashreplace")
-    layout = _layout(path, text, [*numbers, *labels], bare)
+    top = list(_opening(text := read_lines(path, LARGEST_MB)))
+    layout = _layout(path, "".join(top), [*numbers, *labels], bare)
     numerals = Numerals("." if layout.delimiter == "," or bare else "")
-    units = [column.unit for column in numbers]
-    lines, values, texts = array("l"), array("d"), [list[str]() for _ in labels]
-    for line, cells in _body(path, text, layout):
+    rows = _numbered(path, _body(path, chain(top, text), layout), numbers, numerals)
+    doubt = ""
+    while some := list(islice(rows, _BLOCK_ROWS)):
+        lines, values, cells = zip(*some, strict=True)
+        texts = [[normalize("NFC", cell) for cell in column] for column in zip(*cells, strict=True)]
+        yield Block(path, lines, np.array(values), texts, doubt := _doubt(path, numerals))
+    if doubt:
+        raise InputError(doubt)
+
+
+def _opening(text: Iterable[str]) -> Iterator[str]:
+    """The lines in which to look for a header."""
+    length = 0
+    for line in text:
+        yield line
+        if (length := length + len(line)) >= csv.field_size_limit():
+            return
+
+
+def _numbered(
+    path: Path, body: Iterable[tuple[int, list[str]]], numbers: Sequence[Column], numerals: Numerals
+) -> Iterator[tuple[int, list[float], list[str]]]:
+    """The line, the numbers and the labels of each row."""
+    units, begun = [column.unit for column in numbers], False
+    for line, cells in body:
         row = numerals.row(cells[: len(units)], line, units)
-        if not all(map(math.isfinite, row)):
-            if not lines and _are_units(cells[: len(units)], units):
-                continue
+        if all(map(math.isfinite, row)):
+            begun = True
+            yield line, row, cells[len(units) :]
+        elif begun or not _are_units(cells[: len(units)], units):
             cell, column = next((c, n) for c, n, v in zip(cells, numbers, row, strict=False) if not math.isfinite(v))
             problem = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
             raise InputError(f"{path}, line {line}, {column.headings[0]}: {problem}: correct it, or delete the row")
-        lines.append(line)
-        values.extend(row)
-        for kept, cell in zip(texts, cells[len(numbers) :], strict=True):
-            kept.append(sys.intern(normalize("NFC", cell)))
-    if doubt := numerals.doubt:
-        raise InputError(
-            f'{path}, line {doubt[0]}: "{doubt[1]}" may mean thousands or a fraction: '
-            "save numbers without a thousands mark, or with four decimals"
-        )
-    return Table(path, lines, np.frombuffer(values).reshape(-1, len(numbers)), texts)
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r".*\n|.+", text))
+def _doubt(path: Path, numerals: Numerals) -> str:
+    if not (doubt := numerals.doubt):
+        return ""
+    cure = "save numbers without a thousands mark, or with four decimals"
+    return f'{path}, line {doubt[0]}: "{doubt[1]}" may mean thousands or a fraction: {cure}'
 
 
 def _key(heading: str) -> str:
@@ -103,7 +128,7 @@ def _are_units(cells: Sequence[str], units: Sequence[str]) -> bool:
 
 def _top(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The first rows, each with the line that it ends on."""
-    reader = csv.reader(_lines(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text[: csv.field_size_limit()]), delimiter=delimiter, skipinitialspace=True)
     for row in islice(reader, _HEADER_WITHIN):
         cells = [cell.strip() for cell in row]
         yield reader.line_num, cells[cells[:1] == ["#"] and delimiter == " " :]  # as NumPy writes a header
@@ -142,10 +167,10 @@ def _bare_layout(rows: Sequence[tuple[int, str, list[str]]], places: Sequence[in
     return None if any(sum(map(bool, cells)) >= width for cells in above) else _Layout(delimiter, start, places)
 
 
-def _body(path: Path, text: str, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
+def _body(path: Path, text: Iterable[str], layout: _Layout) -> Iterator[tuple[int, list[str]]]:
     """The line and the wanted cells of each row that has any."""
     delimiter, start, places, header = layout
-    lines, line, width = islice(_lines(text), start - 1, None), start, max(places) + 1
+    lines, line, width = islice(text, start - 1, None), start, max(places) + 1
     named = max((place + 1 for place, heading in enumerate(header or ()) if heading), default=0)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:

@@ -38,11 +38,12 @@ def read_clips(folder: Path) -> list[Clip]:
     """
     path, escapes = folder / "labels.csv", folder.name == "umn"
     numbers = [Column((name,)) for name in ("first_frame", "last_frame", *["unscored_frames"] * escapes)]
-    table, clips = read_table(path, numbers, [Column((name,)) for name in ("clip", *["scene"] * escapes)]), []
+    blocks = read_table(path, numbers, [Column((name,)) for name in ("clip", *["scene"] * escapes)])
+    rows, clips = [row for block in blocks for row in zip(block.numbers.tolist(), *block.labels, strict=True)], []
     for video in sorted(folder.glob("*.mp4")):
         footage, scene = VideoFile(video), ""
         abnormal, scored = np.zeros(footage.length or 0, bool), np.ones(footage.length or 0, bool)
-        for row, name, *scenes in zip(table.numbers.tolist(), *table.labels, strict=True):
+        for row, name, *scenes in rows:
             if name == video.stem:
                 first, last, unscored = map(int, [*row, 0][:3])
                 abnormal[first - 1 : last], scene = True, "".join(scenes)

@@ -1,10 +1,13 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from actors.errors import InputError
 from actors.vision.jobs import Detect
-from twin import fit_path_loss
+from twin import fit_path_loss, tables, text_file
 from twin.numerals import Numerals
+from twin.spool import Spool
 from twin.trajectories import read_trajectories
 from twin.watching.detections import GivenDetections
 from twin.watching.trajectories import TrajectoryFrames
@@ -135,3 +138,59 @@ def test_detections_read_the_same_however_they_were_saved(saved, way):
 def test_detections_that_cannot_be_trusted_are_refused(saved, content, cause):
     with pytest.raises(InputError, match=cause):
         GivenDetections(saved(content))
+
+
+@pytest.fixture
+def in_crumbs(monkeypatch):
+    monkeypatch.setattr(tables, "_BLOCK_ROWS", 1)
+    monkeypatch.setattr(text_file, "_PIECE_BYTES", 3)
+
+
+@pytest.mark.parametrize("way", SAVED_WALKS)
+def test_a_table_is_the_same_wherever_its_reading_is_cut(saved, in_crumbs, way):
+    assert {name: rows.tolist() for name, rows in read_trajectories(saved(SAVED_WALKS[way])).items()} == CLEAN
+
+
+def test_a_later_block_settles_whether_a_mark_is_decimal(saved, in_crumbs):
+    doubtful = "time_s;id;x_m;y_m\n0;1;1,250;0\n1;1;2;0\n"
+    assert read_trajectories(saved(doubtful + "2;1;2,5;0\n"))["1"][:, 1].tolist() == [1.25, 2, 2.5]
+    with pytest.raises(InputError, match=r"line 2: .* may mean thousands"):
+        read_trajectories(saved(doubtful))
+
+
+def test_a_fit_in_blocks_is_the_fit_of_all_readings(saved, in_crumbs):
+    metres, rssis = np.array([10, 30, 30, 200, 500, 900]), np.array([-58, -66, -71, -85, -99, -101])
+    fit = fit_path_loss(saved("rssi,distance\n" + "".join(map("{},{}\n".format, rssis, metres))))
+    line, [squares], *_ = np.polyfit(-10 * np.log10(metres), rssis, 1, full=True)
+    assert (fit.exponent, fit.rssi_at_1m_dbm, fit.spread_db) == pytest.approx((*line, (squares / 4) ** 0.5))
+    assert (fit.readings, fit.nearest_m, fit.farthest_m) == (6, 10, 900)
+
+
+@pytest.mark.parametrize(
+    ("read", "header", "row"),
+    [
+        (fit_path_loss, "rssi,distance", lambda n: f"{-60 - 25 * (n % 2)},{10 + 90 * (n % 2)}"),
+        (TrajectoryFrames, "time_s,id,x_m,y_m", lambda n: f"{n / 8},{n // 100},{n % 100},0"),
+        (GivenDetections, "frame,x,y,w,h,score", lambda n: f"{n + 1},1,2,30,40,0.5"),
+    ],
+    ids=["readings", "trajectories", "detections"],
+)
+def test_a_longer_table_takes_no_more_memory(saved, monkeypatch, read, header, row):
+    def peak_bytes(rows):
+        path = saved(f"{header},note\n" + "".join(f"{row(n)},{'x' * 200}\n" for n in range(rows)))
+        tracemalloc.start()
+        try:
+            read(path)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(tables, "_BLOCK_ROWS", 50)
+    assert peak_bytes(1500) + 16 * 3500 > peak_bytes(5000)  # two numbers a row would be more
+
+
+def test_a_full_scratch_disk_is_named_with_its_cure(tmp_path):
+    spool = Spool(tmp_path / "a.csv")
+    spool.execute("PRAGMA max_page_count = 3")
+    with pytest.raises(InputError, match=r"a\.csv could not be sorted .*full.*TMPDIR"), spool.filling():
+        spool.execute("CREATE TABLE rows AS SELECT zeroblob(100000)")

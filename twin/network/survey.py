@@ -1,5 +1,6 @@
 """Fits log-distance path loss to a table of signal strength against distance."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,21 +30,24 @@ class Survey:
 
 def fit_path_loss(path: str | Path) -> Survey:
     """By least squares, from the columns `rssi` (dBm) and `distance` (metres)."""
-    table = read_table(Path(path), (_RSSI, _DISTANCE))
-    readings, (rssis_dbm, distances_m) = table.lines, table.numbers.T
-    table.require((rssis_dbm >= -180) & (rssis_dbm < 0), "{0:g} is no RSSI: give dBm, from -180 to below 0")
-    table.require((distances_m > 0) & (distances_m < 1e6), "{1:g} is no distance: give metres, above 0")
-    if len(readings) < _FEWEST:
-        raise InputError(f"{path} holds {len(readings)} readings: a fit needs at least {_FEWEST}")
-    nearest_m, farthest_m = float(distances_m.min()), float(distances_m.max())
+    # The triangle of a QR factorisation holds all that least squares needs of any number of rows.
+    triangle, readings, nearest_m, farthest_m = np.empty((0, 3)), 0, math.inf, 0.0
+    for block in read_table(Path(path), (_RSSI, _DISTANCE)):
+        rssis_dbm, distances_m = block.numbers.T
+        block.require((rssis_dbm >= -180) & (rssis_dbm < 0), "{0:g} is no RSSI: give dBm, from -180 to below 0")
+        block.require((distances_m > 0) & (distances_m < 1e6), "{1:g} is no distance: give metres, above 0")
+        rows = np.c_[-10 * np.log10(distances_m), np.ones(len(rssis_dbm)), rssis_dbm]
+        triangle, readings = np.linalg.qr(np.r_[triangle, rows], "r"), readings + len(rows)
+        nearest_m, farthest_m = min(nearest_m, float(distances_m.min())), max(farthest_m, float(distances_m.max()))
+    if readings < _FEWEST:
+        raise InputError(f"{path} holds {readings} readings: a fit needs at least {_FEWEST}")
     if farthest_m < _LEAST_SPAN * nearest_m:
         raise InputError(f"{path} spans only {nearest_m:g} to {farthest_m:g} m: add readings nearer or farther")
-    decibels = -10 * np.log10(distances_m)
-    exponent, at_1m_dbm = map(float, np.polyfit(decibels, rssis_dbm, 1))
+    exponent, at_1m_dbm = np.linalg.solve(triangle[:2, :2], triangle[:2, 2]).tolist()
     if not EXPONENTS[0] <= exponent <= EXPONENTS[1]:
         raise InputError(
             f"{path} fits an exponent of {exponent:.2f}, and real ground gives {EXPONENTS[0]:g} to {EXPONENTS[1]:g}: "
             "check the columns, and add readings over a wider range of distances"
         )
-    spread_db = float(np.std(rssis_dbm - at_1m_dbm - exponent * decibels, ddof=2))
-    return Survey(exponent, spread_db, at_1m_dbm, len(readings), nearest_m, farthest_m)
+    spread_db = abs(float(triangle[2, 2])) / math.sqrt(readings - 2)
+    return Survey(exponent, spread_db, at_1m_dbm, readings, nearest_m, farthest_m)
