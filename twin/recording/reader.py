@@ -182,14 +182,14 @@ class Recording:
     def _read(
         self, kinds: Collection[str], station: str | None, start_s: float, end_s: float, backwards: bool = False
     ) -> Iterator[tuple[float, str, bytes]]:
-        """Only chunks that hold such a message in that range are unpacked."""
+        """Only chunks that hold such a message in that range are unpacked. A pass over the whole run keeps none."""
         start_ns, end_ns, step = *(round(min(max(s, 0), 1e10) * 1e9) for s in (start_s, end_s)), -1 if backwards else 1
         for part in self._parts[::step]:
             channels = part.index.channels.items()
             wanted = {number: name for number, (name, kind) in channels if kind in kinds and station in (None, name)}
             for span in part.index.spans[::step]:
                 if span.end_ns >= start_ns and span.start_ns < end_ns and not wanted.keys().isdisjoint(span.channels):
-                    for each in part.messages(span)[::step]:
+                    for each in part.messages(span, keep=bool(start_s) or end_s < math.inf)[::step]:
                         if each.channel_id in wanted and start_ns <= each.log_time < end_ns:
                             yield each.log_time / 1e9, wanted[each.channel_id], each.data
 

@@ -75,9 +75,10 @@ class Part:
                 return self._from_summary(file)
             return self._from_scan(file)
 
-    def messages(self, span: Span) -> list[Message]:
+    def messages(self, span: Span, keep: bool) -> list[Message]:
+        """`keep` is for a chunk that may soon be wanted again."""
         try:
-            return _messages_at(self, span.offset)
+            return (_kept_messages_at if keep else _messages_at)(self, span.offset)
         except _DAMAGE:  # a running node may also have dropped the file meanwhile
             self.damaged.add(span.offset)
             return []
@@ -111,12 +112,14 @@ class Part:
         return index
 
 
-@lru_cache(maxsize=_CACHED_CHUNKS)
 def _messages_at(part: Part, offset: int) -> list[Message]:
     with part.path.open("rb") as file:
         file.seek(offset)
         chunk = next(StreamReader(file, True, True, record_size_limit=_LARGEST_CHUNK_BYTES).records)
     return [record for record in _unpacked(chunk) if isinstance(record, Message)]
+
+
+_kept_messages_at = lru_cache(maxsize=_CACHED_CHUNKS)(_messages_at)
 
 
 def _unpacked(chunk: McapRecord) -> list[McapRecord]:

@@ -146,3 +146,9 @@ def test_pictures_are_kept_only_when_asked_for_and_replay_loads_no_network(recor
     for loader in ("_detector", "_encoder"):
         monkeypatch.setattr(f"twin.assembly.seeing.{loader}", None)
     assert replay(tmp_path / "y.mcap").same
+
+
+def test_a_replay_keeps_no_chunk_that_it_has_passed(chunky):
+    reading._kept_messages_at.cache_clear()
+    assert replay(chunky).same
+    assert reading._kept_messages_at.cache_info().currsize == 0
