@@ -13,6 +13,15 @@ from distributed import LocalCluster
 from twin import sweep
 
 MOOD = "nodes.gate.patrol.options.mood"
+ALONE = """
+import gc, weakref
+
+class Alone:
+    def steer(self, now_s, news):
+        gc.disable()
+        (alive := vars(gc).setdefault("alive", weakref.WeakSet())).add(self)
+        assert len(alive) == 1
+"""
 
 
 def until(condition):
@@ -41,6 +50,12 @@ def test_a_run_that_kills_its_process_fails_alone(site):
     fatal, calm = sweep(site, {MOOD: ["fatal", "calm"]}, seeds=1, jobs=1).designs
     assert "status 7" in fatal.runs[0].error and fatal.figures is None
     assert calm.figures.caught == 1
+
+
+def test_a_worker_frees_each_run_before_the_next(site):
+    Path("alone.py").write_text(ALONE)
+    [design] = sweep(site, {"nodes.gate.patrol": [{"kind": "alone.py:Alone"}]}, seeds=3, jobs=1).designs
+    assert not design.failed
 
 
 def test_a_script_with_no_main_guard_resumes_after_kill_9_and_leaves_no_worker(site, tmp_path, request):
