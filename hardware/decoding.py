@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import av
 from av.container import InputContainer
@@ -27,7 +27,7 @@ class Decoder:
 
     def __init__(self, container: InputContainer, threads: int) -> None:
         self._container, self._converter = container, VideoReformatter()
-        self.stream = stream = container.streams.video[0]
+        self.stream = stream = cast("av.VideoStream", container.streams.best("video"))
         stream.thread_type, stream.thread_count = "AUTO", threads
         self._stands_alone = stream.codec_context.name == "mjpeg"
         if self._stands_alone:  # otherwise FFmpeg hides a JPEG's damage without a word

@@ -30,7 +30,9 @@ class Images(Recorded):
         paths = _listed(place) if place.is_dir() else [place]
         readable = ((path, image.shape[:2]) for path in paths if (image := _decode(path)) is not None)
         if not (sizes := dict(islice(readable, _VOTERS))):
-            raise InputError(f"{place} holds no image that can be read: give a video, or a folder of JPEG or PNG files")
+            inner = place / "img1"  # where MOTChallenge keeps a sequence's
+            cure = inner if inner.is_dir() else "a video, or a folder of JPEG or PNG files"
+            raise InputError(f"{place} holds no image that can be read: give {cure}")
         self._height, self._width = size = mode(sizes.values())
         for path, its_size in sizes.items():
             if its_size == size:

@@ -11,6 +11,7 @@ import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type
+from av.stream import Disposition
 
 from actors.arrays import Image
 from actors.errors import InputError
@@ -101,7 +102,8 @@ class VideoFile(Recorded):
         except av.FFmpegError:
             raise self._refusal() from None
         with container:
-            if not container.streams.video or container.streams.video[0].codec_context is None:
+            stream = container.streams.best("video")
+            if not stream or stream.codec_context is None or stream.disposition & Disposition.attached_pic:
                 raise self._refusal()
             yield Decoder(container, threads)
 

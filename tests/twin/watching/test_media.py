@@ -161,6 +161,16 @@ def test_a_harmed_video_gives_what_can_be_read_under_its_own_numbers_and_says_so
     assert harm in footage.notes[0]
 
 
+def test_of_several_streams_the_one_that_a_player_shows_is_read_and_a_song_s_cover_is_none(media, tmp_path):
+    two = f"-map 0 -map 0 {X264} -s:v:0 64x36 -disposition:v:0 0 -disposition:v:1 default two.mkv"
+    song = "-map 0 -map 1 -frames:v 1 -c:v mjpeg -pix_fmt yuvj420p -c:a ac3 -disposition:v attached_pic song.mp4"
+    sources = ["-i", media / "plain.mkv", *shlex.split("-f lavfi -t 1 -i sine")]
+    subprocess.run(["ffmpeg", "-v", "error", *sources, *shlex.split(f"{two} {song}")], cwd=tmp_path, check=True)
+    assert next(open_footage(tmp_path / "two.mkv", 30).pictures(1)).image.shape == (180, 320, 3)
+    with pytest.raises(InputError, match="not a video"):
+        open_footage(tmp_path / "song.mp4", 30)
+
+
 def test_an_mp4_without_its_index_is_said_to_be_one_and_leaves_nothing(media, tmp_path):
     (tmp_path / "cut.mp4").write_bytes((media / "index last.mp4").read_bytes()[:-2000])
     for command, source in ((watch, tmp_path / "cut.mp4"), (learn, [tmp_path / "cut.mp4"])):
