@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import ClassVar, Generic, TypeVar
 
 from actors.actor import Move, Turn
+from actors.errors import InputError
 from actors.geometry import Pose
 from actors.messages import Arrived, DeviceState
 from actors.ports import Reply
@@ -38,7 +39,8 @@ class Driver(Generic[_Unit]):
     """How much longer than `timeout` the first answer may take."""
 
     def __init__(self, url: str, settings: Head, now: Callable[[], float], tell: Reply) -> None:
-        address = parse(url)
+        if not (address := parse(url)).scheme:
+            raise InputError("a head's URL says where it is: write, say, visca:///dev/ttyUSB0 or onvif://192.168.0.90")
         self.name, self._now, self._tell = address.name, now, tell
         self.unit = options(self.UNIT, address.query, self.name)
         self._inbox: queue.SimpleQueue[News | tuple[Move | Turn, Reply] | None] = queue.SimpleQueue()

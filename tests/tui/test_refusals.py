@@ -34,6 +34,9 @@ def refusal(command, contents, tmp_path):
     (tmp_path / "kept/summary.json").write_text("{}")
     (tmp_path / "frames").mkdir()
     cv2.imwrite(str(tmp_path / "frames/1.png"), np.zeros((90, 160), np.uint8))
+    (tmp_path / "walk/img1").mkdir(parents=True)
+    cv2.imwrite(str(tmp_path / "walk/img1/1.png"), np.zeros((160, 90), np.uint8))
+    (tmp_path / "kept/video.mp4").write_text("no video")
 
     def refuse(*words):
         before, done = contents(), command(*words)
@@ -68,6 +71,19 @@ def refusal(command, contents, tmp_path):
         (["watch", "frames", "--out", "o", "--set", "preset=paper"], "SSD MobileNet"),
         (["watch", "frames", "--out", "typo.toml"], "cannot write in typo.toml"),
         (["learn", "frames", "--out", "view.usual"], "footage"),
+        (["learn", "frames@10s-20s", "--out", "view.usual"], "a stretch is FIRST-LAST in frames"),
+        (
+            ["learn", "frames", "walk/img1", "--out", "view.usual"],
+            "walk/img1: the footage has pictures of 160 x 90 and",
+        ),
+        (["watch", "walk", "--out", "o"], "give walk/img1"),
+        (["run", "--out", "typo.toml"], "typo.toml (it is a file)"),
+        (["run", "kept/summary.json"], "this looks like JSON"),
+        (["run", "--set", "radio.sf=10"], "radio: unknown key: put it under `nodes` or `gateway`"),
+        (["run", "--set", "nodes.gate.patrol={kind=fixed}"], '"{kind=fixed}" is not valid TOML'),
+        (["run", "--set", "xx=1", "--set", "yy=2"], ": xx, yy: unknown key: use one of"),
+        (["run", "--head", "visca"], "a head's URL says where it is"),
+        (["run", "--camera", "kept/video.mp4", "--out", "kept", "--video", "--overwrite"], "video.mp4 is an input"),
     ],
 )
 def test_bad_input_gets_one_message_and_status_2_and_changes_nothing(refusal, words, message):

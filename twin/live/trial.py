@@ -93,7 +93,9 @@ def saved_bench(
     record = is_recorded(out, video, pictures, record, usually=True)
     with ExitStack() as results:
         names = [*RUN_FILES, FILE, *["video.mp4"] * video]
-        stage = None if out is None else staged(Path(out), names, overwrite=overwrite, whole=True)
+        camera = settings.devices.camera
+        inputs = filter(None, [camera.file if camera else scenario.site.panorama])
+        stage = None if out is None else staged(Path(out), names, overwrite=overwrite, inputs=inputs, whole=True)
         folder = results.enter_context(stage) if stage else None
         with ExitStack() as devices:
             recorder = None

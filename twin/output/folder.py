@@ -39,7 +39,8 @@ def staged(
         folder.mkdir(parents=True, exist_ok=True)
         stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
     except OSError as error:
-        raise InputError(f"cannot write in {folder} ({error.strerror}): choose another place") from None
+        why = "it is a file" if isinstance(error, FileExistsError) else error.strerror
+        raise InputError(f"cannot write in {folder} ({why}): choose another place") from None
     try:
         if live:
             stage.rmdir()

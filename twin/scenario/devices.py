@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
+from urllib.parse import unquote
 
 from pydantic import AfterValidator, BeforeValidator, Field, SecretStr, ValidationInfo, field_validator
 
@@ -25,6 +26,12 @@ class Url(SecretStr):
     @property
     def scheme(self) -> str:
         return re.split(r"[:?]", self.get_secret_value())[0].lower()
+
+    @property
+    def file(self) -> Path | None:
+        """Of a camera that plays one."""
+        place = self.get_secret_value().partition("://")[2].partition("?")[0]
+        return Path(unquote(place)) if self.scheme == "file" else None
 
     def _display(self) -> str:
         if local := re.fullmatch(r"([\w+]+://(?:/[^@?]*)?|[^@:?]*)(?:\?[^@]*)?", self.get_secret_value()):

@@ -18,6 +18,8 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 _MOST_SHOWN = 3
 _TABLE = "should be a table of keys, such as { key = value }"
+_KEEP_QUOTES = """give numbers no unit, and keep quotes from the shell, as in 'key={kind="fixed"}'"""
+_BRACKETED = ("model_type", "dict_type", "tuple_type")
 _WORDING = {
     "model_type": _TABLE,
     "dict_type": _TABLE,
@@ -25,6 +27,7 @@ _WORDING = {
     "string_type": "should be text in quotes",
     "float_parsing": "should be a number with no unit, such as 2.5",
     "int_parsing": "should be a whole number",
+    "int_from_float": "should be a whole number",
     "missing": "is missing: add it",
 }
 
@@ -56,7 +59,10 @@ def explain(error: ValidationError, model: type[BaseModel] | None) -> str:
     causes = list({_place(detail): detail for detail in reversed(details) if detail["loc"] not in outer}.values())[::-1]
     causes.sort(key=lambda detail: detail["type"] != "extra_forbidden")
     more = f"; and {len(causes) - _MOST_SHOWN:,} more" if len(causes) > _MOST_SHOWN else ""
-    return "; ".join(_line(detail, model) for detail in causes[:_MOST_SHOWN]) + more
+    places: dict[str, list[str]] = {}
+    for detail in causes[:_MOST_SHOWN]:
+        places.setdefault(_problem(detail, model), []).append(_path(detail))
+    return "; ".join(f"{', '.join(paths)}: {problem}".removeprefix(": ") for problem, paths in places.items()) + more
 
 
 def _place(detail: ErrorDetails) -> tuple[int | str, ...]:
@@ -65,9 +71,9 @@ def _place(detail: ErrorDetails) -> tuple[int | str, ...]:
     return place[:-1] if detail["type"] == "missing" and isinstance(place[-1], int) else place
 
 
-def _line(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
+def _path(detail: ErrorDetails) -> str:
     path = "".join(f"[{step}]" if isinstance(step, int) else f".{as_key(step)}" for step in _place(detail))
-    return f"{path.removeprefix('.')}: {_problem(detail, model)}".removeprefix(": ")
+    return path.removeprefix(".")
 
 
 def as_key(key: str) -> str:
@@ -78,14 +84,9 @@ def as_key(key: str) -> str:
 def _problem(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
     place, kind, given = detail["loc"], detail["type"], detail["input"]
     if kind == "extra_forbidden":
-        keys = _keys_at(model, place[:-1])
-        if close := get_close_matches(str(place[-1]).lower(), keys, 1, 0.55):
-            hint = f"did you mean `{close[0]}`?"
-        else:
-            hint = f"use one of {', '.join(keys)}"
-        if model and len(place) > 1 and place[-1] in model.model_fields:
-            hint = f"move it above the first [table] if it is for the whole file, or else {hint}"
-        return f"unknown key: {hint}"
+        return f"unknown key: {_hint(model, place[:-1], str(place[-1]))}"
+    if kind in _BRACKETED and isinstance(given, str) and given.startswith(("[", "{")) and not has_url(given):
+        return f"{quoted(given)} is not valid TOML: {_KEEP_QUOTES}"
     if place != _place(detail):
         items = "it" if has_url(given) else list(given)
         return f"{items} has too few numbers: add the one at position {len(given) + 1}"
@@ -98,6 +99,18 @@ def _problem(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
     if isinstance(given, str | int | float) and not has_url(given):
         problem += f", not {quoted(given) if isinstance(given, str) else given}"
     return problem
+
+
+def _hint(model: type[BaseModel] | None, table: Sequence[int | str], key: str) -> str:
+    keys = _keys_at(model, table)
+    if homes := [f"`{inner}`" for inner in keys if key in _keys_at(model, [*table, inner])]:
+        hint = f"put it under {' or '.join(homes)}"
+    elif close := get_close_matches(key.lower(), keys, 1, 0.55):
+        hint = f"did you mean `{close[0]}`?"
+    else:
+        hint = f"use one of {', '.join(keys)}"
+    is_for_all = model and table and key in model.model_fields
+    return f"move it above the first [table] if it is for the whole file, or else {hint}" if is_for_all else hint
 
 
 def _keys_at(model: type[BaseModel] | None, place: Sequence[int | str]) -> list[str]:

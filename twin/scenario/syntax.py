@@ -7,6 +7,7 @@ _STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'[^']*'|#.*""")
 # What the line holds outside its strings, and the cure. The first that fits is given.
 _SLIPS = (
     (r"^\s*```", "remove the code fence"),
+    (r"^\s*\{", "this looks like JSON: write key = value under [tables]"),
     (r"[\u2018-\u201f\u00ab\u00bb]", 'a word processor has curled the quotes: type straight ones, as in name = "gate"'),
     (r"[^\S \t]|[\u200b-\u200f\ufeff]", "it holds a no-break or invisible space, as a web page does: type it again"),
     (r"[\u2010-\u2015\u2212]", "it holds a dash for a minus sign: type a plain -"),

@@ -40,7 +40,10 @@ def learn(
             for picture in footage.pictures(1, first):
                 if picture.number > last:
                     break
-                learner.add(picture.image, picture.time_s, detector.detect(picture.image))
+                try:
+                    learner.add(picture.image, picture.time_s, detector.detect(picture.image))
+                except InputError as error:
+                    raise InputError(f"{path}: {error}") from None
                 done += 1
                 if progress:
                     progress(done, total if total < math.inf else None)
@@ -54,10 +57,10 @@ def learn(
 
 
 def _stretch(video: str | Path) -> tuple[Path, int, float]:
-    match = re.fullmatch(r"(.+)@(\d+)-(\d*)", str(video))
-    if not match or Path(video).exists():
+    file, _, frames = str(video).rpartition("@")
+    match = re.fullmatch(r"(\d+)-(\d*)", frames)
+    if not file or Path(video).exists() or not (match or Path(file).exists()):
         return Path(video), 1, math.inf
-    first, last = int(match[2]), float(match[3] or math.inf)
-    if not 1 <= first <= last:
+    if not match or not 1 <= (first := int(match[1])) <= (last := float(match[2] or math.inf)):
         raise InputError(f"{video}: a stretch is FIRST-LAST in frames, which count from 1, as in yard.mp4@1-900")
-    return Path(match[1]), first, last
+    return Path(file), first, last
