@@ -12,6 +12,7 @@ from actors.arrays import Image
 _BANK_MEAN, _BANK_SD = 128, 28  # Fills a byte, out to 4.5 standard deviations.
 _LEAST_SMEAR_PX = 0.3
 _LONG_SMEAR_PX = 8  # A longer level or upright smear is rounded to odd pixels, and then costs the same at any length.
+_EDGE = cv2.BORDER_REPLICATE
 
 
 class Sensor:
@@ -56,20 +57,18 @@ def smeared(image: Image, right_px: float, down_px: float) -> Image:
     length_px = math.hypot(right_px, down_px)
     if length_px < _LEAST_SMEAR_PX:
         return image
-    shift = np.clip((right_px, down_px), -max(image.shape), max(image.shape))
-    shift[np.abs(shift) < _LEAST_SMEAR_PX / 2] = 0
-    if not shift.all() and length_px > _LONG_SMEAR_PX:
-        width, height = (np.abs(shift) // 2 * 2 + 1).astype(int).tolist()
-        return cast(Image, cv2.blur(image, (width, height), borderType=cv2.BORDER_REPLICATE))
-    count = 8 * math.ceil(np.abs(shift).max())
+    most_px = max(image.shape)
+    shift = [0 if abs(px) < _LEAST_SMEAR_PX / 2 else min(max(px, -most_px), most_px) for px in (right_px, down_px)]
+    longer_px, size = max(map(abs, shift)), [2 * math.ceil(abs(px) / 2) + 1 for px in shift]
+    if 0 in shift and length_px > _LONG_SMEAR_PX:
+        return cast(Image, cv2.blur(image, [int(abs(px) // 2) * 2 + 1 for px in shift], borderType=_EDGE))
+    if math.prod(size) == 3:  # As in a patrol's pan. Three weights are a Gaussian's, which has a faster filter.
+        side = longer_px / 8
+        return cast(Image, cv2.GaussianBlur(image, size, (2 * math.log(1 / side - 2)) ** -0.5, borderType=_EDGE))
+    count = 8 * math.ceil(longer_px)
     points = ((np.arange(count) + 0.5) / count - 0.5)[:, None] * shift
     across, down = (
-        np.maximum(1 - np.abs(axis[:, None] - np.arange(-reach, reach + 1)), 0)
-        for axis, reach in zip(points.T, np.ceil(np.abs(shift) / 2), strict=True)
+        np.maximum(1 - np.abs(axis[:, None] - (np.arange(taps) - taps // 2)), 0)
+        for axis, taps in zip(points.T, size, strict=True)
     )
-    kernel = (down.T @ across / count).astype(np.float32)
-    if kernel.size == 3:  # As in a patrol's pan. Three such weights are a Gaussian's, which has a faster filter.
-        side, middle, _ = kernel.ravel().tolist()
-        sigma = (2 * math.log(middle / side)) ** -0.5
-        return cast(Image, cv2.GaussianBlur(image, kernel.shape[::-1], sigma, borderType=cv2.BORDER_REPLICATE))
-    return cast(Image, cv2.filter2D(image, -1, kernel, borderType=cv2.BORDER_REPLICATE))
+    return cast(Image, cv2.filter2D(image, -1, (down.T @ across / count).astype(np.float32), borderType=_EDGE))
