@@ -14,6 +14,7 @@ from typing import Any
 from actors.errors import InputError
 from twin.output.leftovers import leftovers
 
+_PARTIAL = ".partial-"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -37,7 +38,7 @@ def staged(
         _require_free(folder, names, overwrite, sources)
         new = list(takewhile(lambda path: not path.exists(), [folder, *folder.parents]))
         folder.mkdir(parents=True, exist_ok=True)
-        stage = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
+        stage = Path(tempfile.mkdtemp(prefix=_PARTIAL, dir=folder))
     except OSError as error:
         why = "it is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(f"cannot write in {folder} ({why}): choose another place") from None
@@ -57,6 +58,11 @@ def staged(
         raise
     if not live:
         _move_in(stage, names if whole else (), overwrite, sources)
+
+
+def destination(place: Path) -> Path:
+    """The folder in which what is written in this place will lie."""
+    return place.parent if place.name.startswith(_PARTIAL) else place
 
 
 def _require_free(folder: Path, names: Sequence[str], overwrite: bool, sources: set[Path]) -> None:

@@ -26,9 +26,9 @@ def save_run(folder: Path, result: "Result | LiveResult", album: "Album | None")
     (folder / ALERTS).write_text("".join(to_json(asdict(alert)) + "\n" for alert in result.alerts))
     if isinstance(result, Result):
         (folder / SERIES).write_text(to_json(result.series()) + "\n")
-        header = header_of(result.scenario, "simulation", result.digest, None, b"")
+        header = header_of(result.scenario, "simulation", result.digest, None, b"", folder)
     else:
-        header = header_of(result.scenario, "live", "", result.node, b"")
+        header = header_of(result.scenario, "live", "", result.node, b"", folder)
     videos = digests(folder.glob("*.mp4"))
     exhibits = Exhibits(header, album.looks() if album else {}, album.stills() if album else [], videos)
     (folder / EXHIBITS).write_bytes(TypeAdapter(Exhibits).dump_json(exhibits))

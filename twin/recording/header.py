@@ -1,6 +1,7 @@
 """What each file of a recording says of itself, at its start and at its end."""
 
 from datetime import datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -10,6 +11,8 @@ from pydantic_core import to_jsonable_python
 
 from twin.devices.profile import BUILT_IN_BOARDS
 from twin.field.fitting import simulated
+from twin.output.folder import destination
+from twin.output.paths import named_from, with_paths
 from twin.scenario.scenario import Scenario
 from twin.secrecy import HIDDEN, without_secrets
 from twin.text_file import read_text
@@ -49,7 +52,9 @@ class Ending(BaseModel):
     lost: int = 0
 
 
-def header_of(scenario: Scenario, source: Source, run: str, node: str | None, entropy: bytes) -> Header:
+def header_of(scenario: Scenario, source: Source, run: str, node: str | None, entropy: bytes, place: Path) -> Header:
+    """`place` is the folder that it is written in, from which it names the scenario's files."""
+    named = partial(named_from, destination(place))
     own = next((each.devices.real for each in scenario.nodes if each.name == node), {})
     boards = {each.board for each in scenario.nodes} - set(BUILT_IN_BOARDS)
     tree = to_jsonable_python(simulated(scenario).model_dump(exclude_unset=True), fallback=lambda _: HIDDEN)
@@ -59,6 +64,6 @@ def header_of(scenario: Scenario, source: Source, run: str, node: str | None, en
         node=node,
         devices=own,
         entropy=entropy.hex(),
-        scenario=without_secrets(tree),
-        boards={path: read_text(Path(path)) for path in boards},
+        scenario=with_paths(without_secrets(tree), named),
+        boards={named(path): read_text(Path(path)) for path in boards},
     )

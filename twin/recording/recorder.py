@@ -58,7 +58,8 @@ class Recorder:
             raise InputError("fast mode draws no pictures to record: leave out --pictures, or set fast = false")
         self.cameras, self._scenario = dict(cameras or {}), scenario
         self._entropy = b"" if source == "simulation" else secrets.token_bytes(16)
-        header = header_of(scenario, source, secrets.token_hex(8), node, self._entropy)
+        folder = Path(path) if rotating else Path(path).parent
+        header = header_of(scenario, source, secrets.token_hex(8), node, self._entropy, folder)
         self._shelf = Shelf(Path(path), header, round(limit_mb * 1e6), rotating=rotating)
         waits = source == "simulation" and scenario.pacing != "wall"  # simulated time can wait for the disk
         self._out = self._shelf if waits else Courier(self._shelf, _SYNC_S.get(source, _SYNC_S["live"]))

@@ -1,14 +1,15 @@
 """Gets the scenario back from a recording, on a machine that may lack the files that it names. It runs no code."""
 
-import copy
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from actors.errors import InputError
+from twin.output.paths import found_from, with_paths
 from twin.recording.header import Header
 from twin.scenario.mistakes import explain
 from twin.scenario.node import Node
@@ -22,7 +23,8 @@ def restore(header: Header, recording: Path, scratch: Path) -> tuple[Scenario, l
 
     What only the world needs is left out. A plug-in is looked for beside the recording, and else taken for a module.
     """
-    tree, missing = copy.deepcopy(header.scenario), list[str]()
+    found, missing = partial(found_from, recording.parent), list[str]()
+    tree, boards = with_paths(header.scenario, found), {found(path): text for path, text in header.boards.items()}
 
     def lacks(path: str | None) -> bool:
         missing.extend(gone := [path] if path and not Path(path).is_file() else [])
@@ -38,8 +40,8 @@ def restore(header: Header, recording: Path, scratch: Path) -> tuple[Scenario, l
         for node in tree.get("nodes", ()):
             if lacks(node.get("usual")):
                 node["usual"] = str(recording.absolute())  # only a job reads it; the actors ask whether there is one
-            if (text := header.boards.get(node.get("board"))) and not _reads(Path(node["board"]), text):
-                node["board"] = str(scratch / f"board-{list(header.boards).index(node['board'])}.toml")
+            if (text := boards.get(node.get("board"))) and not _reads(Path(node["board"]), text):
+                node["board"] = str(scratch / f"board-{list(boards).index(node['board'])}.toml")
                 Path(node["board"]).write_text(text, "utf-8")
             for part in _parts(node):
                 source, _, name = part.get("kind", "").rpartition(":")
