@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,9 +39,13 @@ def read_clips(folder: Path) -> list[Clip]:
     """
     path, escapes = folder / "labels.csv", folder.name == "umn"
     numbers = [Column((name,)) for name in ("first_frame", "last_frame", *["unscored_frames"] * escapes)]
-    blocks = read_table(path, numbers, [Column((name,)) for name in ("clip", *["scene"] * escapes)])
-    rows, clips = [row for block in blocks for row in zip(block.numbers.tolist(), *block.labels, strict=True)], []
-    for video in sorted(folder.glob("*.mp4")):
+    videos, rows, clips = {video.stem: video for video in sorted(folder.glob("*.mp4"))}, list[Any](), []
+    for block in read_table(path, numbers, [Column((name,)) for name in ("clip", *["scene"] * escapes)]):
+        firsts, lasts = block.numbers.T[:2]
+        block.require(np.isin(block.labels[0], list(videos)), "its clip is no .mp4 here: correct it, or delete the row")
+        block.require((firsts >= 1) & (firsts <= lasts), "frames {0:g} to {1:g}: count from 1, and put the first first")
+        rows += zip(block.numbers.tolist(), *block.labels, strict=True)
+    for video in videos.values():
         footage, scene = VideoFile(video), ""
         abnormal, scored = np.zeros(footage.length or 0, bool), np.ones(footage.length or 0, bool)
         for row, name, *scenes in rows:
@@ -52,7 +57,7 @@ def read_clips(folder: Path) -> list[Clip]:
         ordinary = ~np.logical_or.accumulate(abnormal) if escapes else ~abnormal
         clips.append(Clip(video, scene, footage.fps, abnormal, scored, ordinary))
     if not any(clip.abnormal.any() for clip in clips):
-        raise InputError(f"{folder} holds no .mp4 that {path.name} names: check the column `clip`")
+        raise InputError(f"{path} marks no frame of any clip: add the abnormal stretches")
     return clips
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from actors.vision.detector import OnnxDetector
 from hardware.footage.video import VideoFile
-from scenarios.studies.clips import Clip, auc
+from scenarios.studies.clips import Clip, auc, read_clips
 from scenarios.studies.trajectory_paper import study
 from twin import InputError
 
@@ -20,6 +20,14 @@ def test_auc_is_the_share_of_pairs_in_the_right_order_and_leaves_unscored_frames
 def test_a_folder_without_the_clips_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"ucsd_ped1.labels\.csv"):
         study(tmp_path)
+
+
+@pytest.mark.parametrize(("row", "cause"), [("Total,1,9", "no .mp4"), ("a,0,9", "from 1"), ("a,9,1", "frames 9 to 1")])
+def test_a_label_that_marks_no_clip_or_no_frame_is_refused_with_its_line(tmp_path, row, cause):
+    (tmp_path / "a.mp4").touch()
+    (tmp_path / "labels.csv").write_text(f"clip,first_frame,last_frame\na,1,9\n{row}\n")
+    with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+        read_clips(tmp_path)
 
 
 def test_the_study_meets_eq_5_and_scores_both_methods_on_the_clips_that_it_names(data, tmp_path, monkeypatch):
