@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from actors.disk_cache import cache_folder
 from actors.errors import InputError
 from twin.output.leftovers import leftovers
 
@@ -61,7 +62,9 @@ def staged(
 
 
 def destination(place: Path) -> Path:
-    """The folder in which what is written in this place will lie."""
+    """The folder in which what is written in this place will lie. What is in the cache may go anywhere: the root."""
+    if place.is_relative_to(cache_folder("sessions")):
+        return Path(place.anchor)
     return place.parent if place.name.startswith(_PARTIAL) else place
 
 

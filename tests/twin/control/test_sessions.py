@@ -172,6 +172,15 @@ def test_a_run_with_no_folder_is_kept_only_if_it_was_given_a_command(yard, tmp_p
     assert [len(list(open_recording(path).messages(kinds=[Command]))) for path in tmp_path.iterdir()] == [1, 1]
 
 
+def test_a_run_that_is_kept_afterwards_still_finds_the_files_of_its_site(yard, tmp_path, monkeypatch):
+    monkeypatch.setenv("PTZ_TWIN_CACHE", str(tmp_path / "cache"))
+    (walks := tmp_path / "walks.csv").write_text("time_s,id,x_m,y_m\n0,1,0,10\n5,1,5,10\n")
+    with open_session(yard, {"replays": [{"file": walks}], "fast": True}, runs=tmp_path / "runs") as session:
+        session.advance(1)
+        session.post(Nudge("gate", up=1))
+    assert [replay.file for replay in open_recording(tmp_path / "runs/001").scenario.replays] == [walks]
+
+
 def test_the_scratch_of_a_killed_session_goes_with_the_next_and_that_of_a_living_one_stays(tmp_path, monkeypatch):
     monkeypatch.setenv("PTZ_TWIN_CACHE", str(tmp_path))
     living, kept = Keeping(None, tmp_path / "runs", always=False), tmp_path / "sessions" / "001"
