@@ -102,61 +102,24 @@ class Process:
         return own, sum(others)
 
 
-class Chain:
-    """With `small_disks`, each store lies on a file system of 16 MB that only its process sees."""
+class Outlets:
+    """A broker with a subscriber, and a webhook. `flags` give them to `provision`."""
 
-    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE):
-        self._stack, self.folder, self._small_disks = stack, folder, small_disks
-        self.published, self.notified = [], []
-        (folder / "site.toml").write_text(site)
-        settings = [word for change in changes for word in ("--set", change)]
-        camera = f"rtsp://admin:{PASSWORD}@127.0.0.1"
-        self.emulator = self._start("emulate", "site.toml", "--wait", "--json", "--camera", camera, *settings)
-        outlets = ["--mqtt", self._serve_broker(), "--notify", self._serve_webhook()]
-        commands = json.loads(self.emulator.says(r"^\{.*")[0])["commands"]
-        words = [word.replace("admin@", f"admin:{PASSWORD}@") for word in commands["provision"][1:]]
-        self.provisioning = self._start(*words, *outlets)
-        self.provisioning.says("Copy each folder")
-        self.gateway, self.node = (self._start(*commands[end][1:], disk=True) for end in ("gateway", "node"))
-        self.node.says("Watching")
-        self.gateway.says("Radio: ")  # no heartbeat need come: a node that starts first gives up on its own
+    def __init__(self, stack, folder):
+        self._stack, self.folder, self.published, self.notified = stack, folder, [], []
+        self.flags = ["--mqtt", self._serve_broker(), "--notify", self._serve_webhook()]
 
     def notified_ids(self):
         """News of the gateway's own faults has none."""
         return [text.split()[-1] for text in self.notified if ", id " in text]
 
-    def raised(self):
-        """The serials of the alerts that the node has said it stored."""
-        return [int(match[1]) for match in self.node.said(r"Alert (\d+) stored")]
-
-    def stored(self):
-        """The gateway's records, as a user lists them."""
-        enter = ["nsenter", "-t", str(self.gateway.child.pid), "-U", "-m", "--preserve-credentials"] * self._small_disks
-        listing = [*enter, *PTZ_TWIN, "gateway", self.folder / "bench/gateway", "--list", "--json"]
-        return list(map(json.loads, subprocess.run(listing, capture_output=True, check=True).stdout.splitlines()))
-
-    def next_alert(self):
-        """The node stores one more."""
-        count = len(self.raised())
-        eventually(lambda: len(self.raised()) > count, self.output)
-
-    def settles(self):
-        """Each alert raised so far reaches the subscriber and the webhook."""
-        wanted = set(self.raised())
-        eventually(lambda: wanted <= {serial(alert["id"]) for alert in self.published}, self.output)
-        eventually(lambda: wanted <= set(map(serial, self.notified_ids())), self.output)
-
-    def output(self):
-        return "\n".join(line for p in (self.emulator, self.provisioning, self.node, self.gateway) for line in p.lines)
+    def launch(self, command):
+        """A process in the folder, which can reach them."""
+        return Process(self._stack, command, cwd=self.folder, env=os.environ | {"no_proxy": "127.0.0.1"})
 
     def start_broker(self):
         self.broker.start()
         self._await_broker()
-
-    def _start(self, *words, disk=False):
-        mount = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=16m none "$0/state" && exec "$@"', words[1]]
-        command = [*mount * (disk and self._small_disks), *PTZ_TWIN, *words]
-        return Process(self._stack, command, cwd=self.folder, env=os.environ | {"no_proxy": "127.0.0.1"})
 
     def _serve_broker(self):
         with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -200,6 +163,54 @@ class Chain:
         threading.Thread(target=server.serve_forever, args=(0.05,)).start()
         self._stack.callback(server.shutdown)
         return f"json://user:{PASSWORD}@127.0.0.1:{server.server_port}/{PASSWORD}"
+
+
+class Chain(Outlets):
+    """With `small_disks`, each store lies on a file system of 16 MB that only its process sees."""
+
+    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE):
+        super().__init__(stack, folder)
+        self._small_disks = small_disks
+        (folder / "site.toml").write_text(site)
+        settings = [word for change in changes for word in ("--set", change)]
+        camera = f"rtsp://admin:{PASSWORD}@127.0.0.1"
+        self.emulator = self._start("emulate", "site.toml", "--wait", "--json", "--camera", camera, *settings)
+        commands = json.loads(self.emulator.says(r"^\{.*")[0])["commands"]
+        words = [word.replace("admin@", f"admin:{PASSWORD}@") for word in commands["provision"][1:]]
+        self.provisioning = self._start(*words, *self.flags)
+        self.provisioning.says("Copy each folder")
+        self.gateway, self.node = (self._start(*commands[end][1:], disk=True) for end in ("gateway", "node"))
+        self.node.says("Watching")
+        self.gateway.says("Radio: ")  # no heartbeat need come: a node that starts first gives up on its own
+
+    def raised(self):
+        """The serials of the alerts that the node has said it stored."""
+        return [int(match[1]) for match in self.node.said(r"Alert (\d+) stored")]
+
+    def stored(self):
+        """The gateway's records, as a user lists them."""
+        enter = ["nsenter", "-t", str(self.gateway.child.pid), "-U", "-m", "--preserve-credentials"] * self._small_disks
+        listing = [*enter, *PTZ_TWIN, "gateway", self.folder / "bench/gateway", "--list", "--json"]
+        return list(map(json.loads, subprocess.run(listing, capture_output=True, check=True).stdout.splitlines()))
+
+    def next_alert(self):
+        """The node stores one more."""
+        count = len(self.raised())
+        eventually(lambda: len(self.raised()) > count, self.output)
+
+    def settles(self):
+        """Each alert raised so far reaches the subscriber and the webhook."""
+        wanted = set(self.raised())
+        eventually(lambda: wanted <= {serial(alert["id"]) for alert in self.published}, self.output)
+        eventually(lambda: wanted <= set(map(serial, self.notified_ids())), self.output)
+
+    def output(self):
+        return "\n".join(line for p in (self.emulator, self.provisioning, self.node, self.gateway) for line in p.lines)
+
+    def _start(self, *words, disk=False):
+        mount = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=16m none "$0/state" && exec "$@"', words[1]]
+        command = [*mount * (disk and self._small_disks), *PTZ_TWIN, *words]
+        return self.launch(command)
 
 
 def serial(record_id):

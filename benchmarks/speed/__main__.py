@@ -5,7 +5,9 @@
 It needs Linux, GNU time, ffmpeg, mediamtx and mosquitto. Each call is a child process on one core. Times are CPU
 times with start-up, which is the same call on the least input. A ratio in brackets leaves start-up out, and is missing
 where the usual work is lost in its noise. Time that grows over 15-fold is bold, and so is memory that grows by a tenth
-with duration. The duration of a sweep, a plan or a study is its number of seeds or passes, and of `fit` its rows.
+with duration. A dash is an axis that the feature does not have.
+The duration of a sweep, a plan or a study is its number of seeds or passes, of `fit` its rows, and of `calibrate` its
+--seconds. The people of `run_radios` and `gateway` are alerts, and of `sampler-paper` windows or cut-outs.
 The status is 1 if a command has no case, or if a case fails or does no work.
 """
 

@@ -12,14 +12,14 @@ class Bench(Inputs, Meter):
     def __init__(self, seed, folder, profile):
         Inputs.__init__(self, seed, folder / "inputs")
         Meter.__init__(self, folder, profile)
-        self._baked = 0
+        self.baked = 0
 
     def bake(self, nodes):
         """Runs so many masts for a second, unless that has been done. Every kind of site has the same bakes."""
-        if self._baked < nodes:
-            self._baked = nodes
-            return self.command("run", self.site(Size(duration=1, nodes=nodes)), "--json")
+        if self.baked < nodes:
+            self.baked = nodes
+            self.command("run", self.site(Size(duration=1, nodes=nodes)), "--json")
 
     def forget_bakes(self):
         shutil.rmtree(cache_folder("bakes"), ignore_errors=True)
-        self._baked = 0
+        self.baked = 0

@@ -5,6 +5,7 @@ import math
 import subprocess
 from functools import wraps
 
+import cv2
 import numpy as np
 import tomlkit
 
@@ -113,6 +114,25 @@ class Inputs:
             (path / name / "clip.mp4").hardlink_to(self.video(size))
             labels = f"clip,first_frame,last_frame,scene,unscored_frames\nclip,{frames // 2},{frames},1,0\n"
             (path / name / "labels.csv").write_text(labels)
+
+    @_kept(".jpg")
+    def panorama(self, path, pixels):
+        """Blotches with a grain, in so many times 2048 x 1024 pixels."""
+        rng, height = sites.stream(self.seed, "panorama"), round(1024 * math.sqrt(pixels))
+        blotches = cv2.resize(rng.integers(40, 200, (32, 64, 3), np.uint8), (2 * height, height))
+        cv2.imwrite(str(path), blotches + rng.integers(0, 20, blotches.shape, np.uint8))
+
+    @_kept("")
+    def cutouts(self, path, count):
+        """Mottled discs, filed under the ten kinds."""
+        rng, disc = (
+            sites.stream(self.seed, "cutouts"),
+            cv2.circle(np.zeros((400, 400), np.uint8), (200, 200), 190, 255, -1),
+        )
+        for number in range(count):
+            (folder := path / sites.KINDS[number % len(sites.KINDS)]).mkdir(parents=True, exist_ok=True)
+            mottle = cv2.resize(rng.integers(0, 256, (12, 12, 3), np.uint8), disc.shape)
+            cv2.imwrite(str(folder / f"{number}.png"), np.dstack([mottle, disc]))
 
     def _camera(self, size):
         from actors.geometry import View

@@ -22,9 +22,9 @@ def loop(site):
     return sum(twin.run(scenario, seed=seed, duration=1).frames for seed in range(int(scenario.duration)))
 
 
-def radios(site):
-    return twin.run_radios(twin.load(site)).packets
+def radios(site, alerts_per_day):
+    return twin.run_radios(twin.load(site), alerts_per_day=float(alerts_per_day)).packets
 
 
 if __name__ == "__main__":
-    print({"step": step, "loop": loop, "radios": radios}[sys.argv[1]](sys.argv[2]))
+    print({"step": step, "loop": loop, "radios": radios}[sys.argv[1]](*sys.argv[2:]))

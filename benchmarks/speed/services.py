@@ -7,6 +7,7 @@ import json
 import re
 import time
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -16,6 +17,7 @@ from benchmarks.chain import Chain, Process
 from benchmarks.speed import sites, table
 from benchmarks.speed.inputs import FPS
 from benchmarks.speed.meter import PTZ_TWIN, Cost
+from benchmarks.speed.senders import ALERTS_A_MINUTE, Senders
 from benchmarks.speed.sites import Size
 
 _USUAL = Size(duration=10)
@@ -37,57 +39,107 @@ def _spent(process, since_s):
     return Cost(cpu_s, time.monotonic() - since_s, sum(map(int, peaks_kb)) / 1024)
 
 
-class Deployed:
-    """One chain gives three rows. Start-up ends when the node has its first frame, and wall time leaves it out."""
+def _followed(bench, size, processes, *later_s):
+    """Their costs now, after the size's duration, and at each later time."""
+    with ExitStack() as stack:
+        for name, process in processes.items():
+            stack.enter_context(bench.profiling(process.child.pid, f"{name}, {size}"))
+        started_s, costs = time.monotonic(), []
+        for at_s in (0, size.duration, *later_s):
+            time.sleep(max(started_s + at_s - time.monotonic(), 0))
+            costs.append({name: _spent(each, started_s)._replace(work=at_s) for name, each in processes.items()})
+    return costs
 
-    name, commands = "deployed", ("node", "gateway", "emulate")
+
+def _rows(described, measure, size, axes):
+    """One for each process. The longer time is the usual one carried on."""
+    start, usual, longer = measure(size, 10 * size.duration)
+    tenfold = {"duration": longer} | {axis: measure(size.tenfold(axis))[-1] for axis in axes}
+    for name in usual:
+        larger = {axis: costs[name] for axis, costs in tenfold.items()}
+        yield table.row(f"`{name}`", described, start[name], usual[name], larger)
+
+
+class Deployed:
+    """One chain gives two rows. Start-up ends when the node has its first frame, and wall time leaves it out."""
+
+    name, commands = "deployed", ("node", "emulate")
 
     def rows(self, bench):
-        start, usual, longer = self._measure(bench, _USUAL, 10 * _USUAL.duration)
-        tenfold = {axis: self._measure(bench, _USUAL.tenfold(axis)) for axis in ("people", "pixels")}
-        for name in self.commands:
-            larger = {"duration": longer[name]} | {axis: costs[-1][name] for axis, costs in tenfold.items()}
-            yield table.row(f"`{name}`", f"10 s at {FPS} fps, 3 in view", start[name], usual[name], larger)
+        return _rows(f"10 s at {FPS} fps, 3 in view", partial(self._measure, bench), _USUAL, ("people", "pixels"))
 
     def _measure(self, bench, size, *later_s):
-        """The three costs at the start, after the size's duration, and at each later time."""
         bench.bake(1)
         with ExitStack() as stack:
-            chain, costs = Chain(stack, bench.new_folder(), site=tomlkit.dumps(_site(bench.seed, size))), []
-            processes = dict(zip(self.commands, (chain.node, chain.gateway, chain.emulator), strict=True))
-            for name, process in processes.items():
-                stack.enter_context(bench.profiling(process.child.pid, f"{name}, {size}"))
+            chain = Chain(stack, bench.new_folder(), site=tomlkit.dumps(_site(bench.seed, size)))
             chain.emulator.type("start")
-            started_s = time.monotonic()
-            for at_s in (0, size.duration, *later_s):
-                time.sleep(max(started_s + at_s - time.monotonic(), 0))
-                costs.append({name: _spent(each, started_s)._replace(work=at_s) for name, each in processes.items()})
+            costs = _followed(bench, size, {"node": chain.node, "emulate": chain.emulator}, *later_s)
             chain.node.says(r"Alert \d+ stored")
             chain.settles()
         return costs
 
 
+class Gateway:
+    """Its people are each node's alerts. Its time runs on until all have reached the broker and the webhook."""
+
+    name, commands = "gateway", ("gateway",)
+
+    def rows(self, bench):
+        described = f"10 s, 1 node, {ALERTS_A_MINUTE} alerts a minute"
+        return _rows(described, partial(self._measure, bench), _USUAL._replace(people=1), ("people", "nodes"))
+
+    def _measure(self, bench, size, *later_s):
+        with ExitStack() as stack:
+            senders = Senders(stack, bench.new_folder(), bench.seed, size)
+            senders.start(max([size.duration, *later_s]))
+            started_s, costs = time.monotonic(), _followed(bench, size, {"gateway": senders.gateway}, *later_s)
+            senders.settles()
+            costs[-1] = {"gateway": _spent(senders.gateway, started_s)._replace(work=costs[-1]["gateway"].work)}
+        return costs
+
+
 class Tried:
-    """Commands that are given the emulator's devices as flags."""
+    """Commands that are given the emulator's devices as flags. `doctor` has no duration to set."""
 
     name, commands = "devices", ("doctor", "calibrate")
 
     def rows(self, bench):
         bench.bake(1)
-        site = bench.toml(_site(bench.seed, _USUAL))
-        with ExitStack() as stack:
-            emulator = Process(stack, [*PTZ_TWIN, "emulate", site, "--json"])
-            urls = json.loads(emulator.says(r"^\{.*")[0])["urls"]
-            flags = [site, "--json", *(f"--{kind}={urls[kind]}" for kind in ("camera", "head", "radio"))]
-            for words, described in (
-                (["doctor"], "Camera, head and radio"),
-                (["calibrate", "--seconds", 2], "Board, head and panorama"),
-            ):
-                done = bench.command(*words, *flags, statuses=(0, 1))
-                passed = {each["part"] for each in done.summary["findings"] if each["verdict"] == "ok"}
-                yield table.row(f"`{words[0]}`", described, None, done.did(len(passed) >= 3), {})
-            done = bench.command("run", *flags, "--board", "host", "--duration", _USUAL.duration)
-            yield table.row("`run`, on real devices", "10 s, 3 in view", None, done.did(done.summary["frames"]), {})
+        acts = {
+            ("`doctor`", "Camera, head and radio"): self._doctor,
+            ("`calibrate`", "Board for 1 s, head and panorama"): self._calibrate,
+            ("`run`, on real devices", "10 s, 3 in view"): self._run,
+        }
+        costs = {row: {} for row in acts}
+        for axis, size in {"usual": _USUAL, **{axis: _USUAL.tenfold(axis) for axis in ("people", "pixels")}}.items():
+            with ExitStack() as stack:
+                flags = self._emulated(stack, bench, size)
+                for row, act in acts.items():
+                    costs[row][axis] = act(bench, flags, size)
+                    if axis == "usual" and act != self._doctor:
+                        costs[row]["duration"] = act(bench, flags, size.tenfold("duration"))
+        for row, own in costs.items():
+            yield table.row(*row, None, own.pop("usual"), own)
+
+    def _emulated(self, stack, bench, size):
+        site = bench.toml(_site(bench.seed, size))
+        urls = json.loads(Process(stack, [*PTZ_TWIN, "emulate", site, "--json"]).says(r"^\{.*")[0])["urls"]
+        return [site, "--json", *(f"--{kind}={urls[kind]}" for kind in ("camera", "head", "radio"))]
+
+    def _doctor(self, bench, flags, size):
+        return self._checked(bench, size, "doctor", *flags)
+
+    def _calibrate(self, bench, flags, size):
+        return self._checked(bench, size, "calibrate", *flags, "--seconds", size.duration / 10)
+
+    def _checked(self, bench, size, *words):
+        done = bench.command(*words, statuses=(0, 1))
+        passed = {each["part"] for each in done.summary["findings"] if each["verdict"] == "ok"}
+        return done.did(size.duration * (len(passed) >= 3))
+
+    def _run(self, bench, flags, size):
+        done = bench.command("run", *flags, "--board", "host", "--duration", size.duration)
+        return done.did(done.summary["frames"])
 
 
-SERVICES = [Deployed(), Tried()]
+SERVICES = [Deployed(), Gateway(), Tried()]

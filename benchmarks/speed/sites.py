@@ -102,6 +102,13 @@ def quiet_hours(seed, size):
     return yard(seed, size, pause_s=900) | {"fast": True}
 
 
+def roadside(seed, size):
+    """`size.people` an hour pass on a road beyond the cameras' reach, and a fiftieth as many cross the yard."""
+    road, across = [[-30, 400], [30, 400]], [each["path"] for each in crossings(seed, 0, 1)]
+    traffic = [{"routes": [road], "per_hour": size.people}, {"routes": across, "per_hour": size.people / 50}]
+    return yard(seed, size._replace(people=0)) | {"fast": True, "traffic": traffic}
+
+
 def strewn(seed, size):
     """Objects take the place of the people, under cameras that sweep for them."""
     rng, site = stream(seed, "objects"), yard(seed, size._replace(people=0), "sweep")

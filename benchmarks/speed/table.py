@@ -7,6 +7,7 @@ _LEAST_WORK_S, _LEAST_WORK_SHARE = 0.1, 0.2  # of start-up: less than this is lo
 _STEEP = 15  # times the work for ten times the input: clearly more than linear, and more than noise
 _LEAST_GROWTH = 4  # of what a case counts as its work, for ten times the duration
 _LEAK_SHARE, _LEAK_MB = 0.1, 10  # of the usual peak, and at least this
+_NONE = "\N{EN DASH}"
 
 HEADER = "\n".join(
     f"| {' | '.join(cells)} |"
@@ -24,7 +25,7 @@ HEADER = "\n".join(
 
 
 def row(title, size, start, usual, tenfold, nodes_start=None):
-    """`tenfold` has a cost for each axis that applies. A feature with no `start` is all start-up.
+    """`tenfold` has a cost for each axis that exists. With no `start`, ratios include start-up.
 
     Each node has a start-up of its own, so `nodes_start` is that of ten times as many.
     """
@@ -34,9 +35,11 @@ def row(title, size, start, usual, tenfold, nodes_start=None):
         raise Failure(f"{title} did {usual.work} of work, and only {tenfold['duration'].work} in ten times as long")
     start_s = start.cpu_s if start else 0.0
     starts_s = dict.fromkeys(AXES, start_s) | ({"nodes": nodes_start.cpu_s} if nodes_start else {})
-    cells = [title, size, "; ".join(_seconds(each.cpu_s) for each in (start, nodes_start) if each)]
+    cells = [title, size or _NONE, "; ".join(_seconds(each.cpu_s) for each in (start, nodes_start) if each) or _NONE]
     cells.append(f"{_seconds(usual.cpu_s)}, {_seconds(usual.wall_s)}, {usual.peak_mb:.0f} MB")
-    cells += [_grown(axis, usual, start_s, tenfold[axis], starts_s[axis]) if axis in tenfold else "" for axis in AXES]
+    cells += [
+        _grown(axis, usual, start_s, tenfold[axis], starts_s[axis]) if axis in tenfold else _NONE for axis in AXES
+    ]
     return f"| {' | '.join(cells)} |"
 
 
