@@ -11,11 +11,11 @@ from typing import Any
 from actors.errors import InputError
 from twin.field.fitting import simulated
 from twin.field.packing import plain_tree, with_imports
+from twin.mesh_files import model_files
 from twin.plugins import registered
 from twin.scenario.scenario import Scenario
 from twin.scenario.software import Part
 from twin.sweeps.parcel import Parcel, code_digest, file_digest
-from twin.world.cache import model_files
 
 
 def wrapped(scenario: Scenario) -> Parcel:

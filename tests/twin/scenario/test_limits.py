@@ -34,7 +34,7 @@ ENFORCED = {
     "Points of all fences": ("twin.scenario.site:MOST_POINTS", 1),
     "Megabytes of a site": ("twin.text_file:LARGEST_MB", 1),
     "Megabytes of a table": ("twin.tables:LARGEST_MB", 1),
-    "Triangles": ("twin.world.scenery.model:MOST_TRIANGLES", 1),
+    "Triangles": ("twin.mesh_files:MOST_TRIANGLES", 1),
     "Designs in a sweep": ("twin.sweeps.designs:MOST_DESIGNS", 1),
     "Runs in a sweep": ("twin.sweeps.designs:MOST_RUNS", 1),
     "Designs in a plan": ("twin.planning.brief:MOST_DESIGNS", 1),

@@ -58,7 +58,7 @@ def test_a_folder_that_cannot_be_made_only_costs_time(bakes, tmp_path):
 
 
 def test_the_cache_stays_within_its_size(bakes, tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 110_000)
+    monkeypatch.setattr(cache.BAKES, "most_bytes", 110_000)
     for height_m in range(1, 9):
         cache.baked(Site(), (0, 0, height_m))
     assert len(list((tmp_path / "cache" / "bakes").iterdir())) == 3

@@ -9,13 +9,13 @@ import numpy as np
 
 from actors.arrays import Floats
 from actors.errors import InputError
+from twin.mesh_files import require_few_triangles
 from twin.world.scenery.surfaces import Surfaces
 from twin.world.scenery.textures import Texture, texture
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
 
-MOST_TRIANGLES = 2_000_000
 _LARGEST_TEXTURE_PX = 2048
 _FROM_Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])  # glTF's x, y and z are east, up and south.
 
@@ -28,6 +28,7 @@ def model_surfaces(path: Path, key: str = "site.model") -> list[Surfaces]:
 
 
 def _meshes(path: Path, key: str) -> list["Trimesh"]:
+    require_few_triangles(path, key)
     import trimesh  # It takes half a second, and most sites have no model.
 
     cure = "export it again as glTF 2 or OBJ, uncompressed and with the files that it refers to"
@@ -38,8 +39,7 @@ def _meshes(path: Path, key: str) -> list["Trimesh"]:
     meshes = [part for part in parts if isinstance(part, trimesh.Trimesh) and len(part.faces)]
     if not meshes or not all(np.isfinite(mesh.vertices).all() for mesh in meshes):
         raise InputError(f"{key}: {path} holds no usable triangles: {cure}")
-    if sum(len(mesh.faces) for mesh in meshes) > MOST_TRIANGLES:
-        raise InputError(f"{key}: {path} has over {MOST_TRIANGLES:,} triangles: decimate it")
+    require_few_triangles(path, key, sum(len(mesh.faces) for mesh in meshes))
     return meshes
 
 

@@ -1,11 +1,8 @@
 """The built-in object of each kind."""
 
-from functools import cache
-
 from twin.world.things import animals, goods
-from twin.world.things.solid import Solid
 
-_MAKERS = {
+MAKERS = {
     "cat": animals.cat,
     "dog": animals.dog,
     "laptop": goods.laptop,
@@ -17,8 +14,3 @@ _MAKERS = {
     "wall_clock": goods.wall_clock,
     "backpack": goods.backpack,
 }
-
-
-@cache
-def built_in(kind: str) -> Solid:
-    return _MAKERS[kind]()

@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,8 @@ from actors.errors import InputError
 from actors.geometry import Point3, Pose, View
 from twin.scenario.objects import SIZES_M, USUAL_SIZE_DEG, USUAL_SIZES_M, Thing
 from twin.world.things.sprite import Sprite, photographed
+from twin.world.things.turntable import Turntable, built_in, modelled
 from twin.world.timeline import Timeline
-
-if TYPE_CHECKING:
-    from twin.world.things.solid import Solid
 
 _FARTHEST_M = 30.0  # Where an object placed by bearing stands, if its line of sight meets the ground no sooner.
 _USUAL_SPEED_M_S = 0.5
@@ -28,7 +25,7 @@ class Prop:
     `own` is the user's picture or mesh. With none it is the built-in one of its kind, made when it is first seen.
     """
 
-    def __init__(self, thing: Thing, own: "Sprite | Solid | None", origin: Point3) -> None:
+    def __init__(self, thing: Thing, own: Sprite | Turntable | None, origin: Point3) -> None:
         self.thing, self._own, self._origin = thing, own, np.array(origin, float)
         self._points = np.array(thing.path or [thing.at or (0, 0)], float)
         legs_m = np.linalg.norm(np.diff(self._points, axis=0), axis=1)
@@ -47,9 +44,7 @@ class Prop:
             raise InputError(f"{thing.mesh} is {own.size_m:g} m long: export it in metres, or give `size_m`")
 
     @cached_property
-    def _look(self) -> "Sprite | Solid":
-        from twin.world.things.built_in import built_in
-
+    def _look(self) -> Sprite | Turntable:
         return self._own or built_in(self.thing.kind)
 
     @property
@@ -102,8 +97,5 @@ class Props:
         return {index: self.all[index] for index in self._timeline.at(time_s)} if self.all else {}
 
 
-def _load(picture: Path | None, mesh: Path | None) -> "Sprite | Solid | None":
-    from twin.world.scenery.model import model_surfaces  # Few scenarios have objects.
-    from twin.world.things.solid import Solid
-
-    return photographed(picture) if picture else Solid(model_surfaces(mesh, "mesh"), leads=True) if mesh else None
+def _load(picture: Path | None, mesh: Path | None) -> Sprite | Turntable | None:
+    return photographed(picture) if picture else modelled(mesh) if mesh else None

@@ -1,8 +1,7 @@
-"""An object made of triangles, and its sprite from any side."""
+"""An object made of triangles, and how it looks from one side."""
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -14,10 +13,8 @@ from twin.world.compiling import compiled_exactly
 from twin.world.projection import Singles
 from twin.world.scenery.shapes import unit
 from twin.world.scenery.surfaces import Surfaces, normals
-from twin.world.things.sprite import Sprite
 
 _SIDE_PX = 320  # Texels along the object's longest side.
-_STEP_DEG = 3  # Within this turn, one sprite serves.
 _HOLLOW_BLUR, _HOLLOW_GAIN = 0.03, 9.0  # What lies deeper than its surroundings is darker; by eye.
 
 
@@ -32,8 +29,8 @@ class Solid:
         self, parts: Sequence[Surfaces], gloss: float = 0.0, best_side_deg: float = 0.0, leads: bool = False
     ) -> None:
         corners = np.concatenate([part.corners for part in parts])
-        least, most = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
-        self.size_m, self.best_side_deg, self._gloss = float((most - least).max()), best_side_deg, gloss
+        least, most = np.transpose([(axis.min(), axis.max()) for axis in corners.reshape(-1, 3).T])
+        self.size_m, self.best_side_deg, self.gloss = float((most - least).max()), best_side_deg, gloss
         self._corners = (corners - (*(least + most)[:2] / 2, least[2])) / max(self.size_m, 1e-9)
         self.leads = leads
         self._normals = unit(normals(self._corners)).astype(np.float32)
@@ -41,14 +38,9 @@ class Solid:
         self._textures = list(dict.fromkeys(part.texture for part in parts))
         indices = [self._textures.index(part.texture) for part in parts]
         self._texture_of = np.repeat(indices, [len(part.corners) for part in parts])
-        self._seen = lru_cache(maxsize=12)(self._render)
 
-    def sprite(self, turn_deg: float, tilt_deg: float) -> Sprite:
-        """For a lens that looks at it with this tilt, when its front is turned clockwise from facing the lens."""
-        return self._seen(round(turn_deg / _STEP_DEG) * _STEP_DEG % 360, round(tilt_deg / _STEP_DEG) * _STEP_DEG)
-
-    def _render(self, turn_deg: float, tilt_deg: float) -> Sprite:
-        """In parallel projection, which is right for anything much smaller than its range."""
+    def seen(self, turn_deg: float, tilt_deg: float) -> tuple[Singles, Singles, Floats]:
+        """A sprite's colour, form and edges, in parallel projection: right for anything much smaller than its range."""
         own_axes = View(1, 1, pose=Pose(-turn_deg, tilt_deg)).axes
         seen = self._corners.reshape(-1, 3) @ own_axes.T * _SIDE_PX
         left, top = math.floor(seen[:, 0].min()), math.floor(seen[:, 1].min())
@@ -69,27 +61,28 @@ class Solid:
         colour[..., :3] *= 1 - np.clip((around / (weight + 1e-6) - form[..., 3]) * _HOLLOW_GAIN, 0, 0.45)[..., None]
         normal = self._normals[faces] @ own_axes.T.astype(np.float32)
         form[..., :3] = normal * (-np.sign(normal[..., 2]) * cover)[..., None]
-        return Sprite(
-            colour, form, (left / _SIDE_PX, -top / _SIDE_PX, right / _SIDE_PX, -bottom / _SIDE_PX), self._gloss
-        )
+        return colour, form, np.array([left, -top, right, -bottom]) / _SIDE_PX
 
 
 @compiled_exactly
 def _fill(corners: Floats, values: Singles, faces: NDArray[np.int32], depth: Singles, paint: Singles) -> None:
-    """Keeps the nearest triangle at each texel, with its depth and its corners' values blended."""
+    """Keeps the nearest triangle at each texel, with its depth and its corners' values blended.
+
+    `min` and `max` take two values at a time, as in the bake: numba compiles them anew for each other number.
+    """
     for face in range(len(corners)):
         x1, y1, x2, y2 = corners[face, 0, 0], corners[face, 0, 1], corners[face, 1, 0], corners[face, 1, 1]
         x3, y3 = corners[face, 2, 0], corners[face, 2, 1]
         area = (x2 - x1) * (y3 - y1) - (x3 - x1) * (y2 - y1)
         if abs(area) < 1e-12:
             continue
-        for y in range(math.ceil(min(y1, y2, y3) - 0.5), math.floor(max(y1, y2, y3) - 0.5) + 1):
-            for x in range(math.ceil(min(x1, x2, x3) - 0.5), math.floor(max(x1, x2, x3) - 0.5) + 1):
+        for y in range(math.ceil(min(min(y1, y2), y3) - 0.5), math.floor(max(max(y1, y2), y3) - 0.5) + 1):
+            for x in range(math.ceil(min(min(x1, x2), x3) - 0.5), math.floor(max(max(x1, x2), x3) - 0.5) + 1):
                 second = ((x + 0.5 - x1) * (y3 - y1) - (x3 - x1) * (y + 0.5 - y1)) / area
                 third = ((x2 - x1) * (y + 0.5 - y1) - (x + 0.5 - x1) * (y2 - y1)) / area
                 first = 1 - second - third
                 far = first * corners[face, 0, 2] + second * corners[face, 1, 2] + third * corners[face, 2, 2]
-                if min(first, second, third) >= -1e-9 and (faces[y, x] < 0 or far < depth[y, x]):
+                if min(min(first, second), third) >= -1e-9 and (faces[y, x] < 0 or far < depth[y, x]):
                     faces[y, x], depth[y, x] = face, far
                     for c in range(values.shape[2]):
                         paint[y, x, c] = first * values[face, 0, c] + second * values[face, 1, c]

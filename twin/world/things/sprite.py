@@ -1,49 +1,60 @@
 """An object as seen from one side, ready to be lit: from a photograph with a transparent background, or a mesh."""
 
 import math
-from functools import lru_cache, partial
+from collections.abc import Callable
 from pathlib import Path
-from typing import cast
+from threading import Lock
+from typing import TypeAlias, cast
 
 import cv2
 import numpy as np
+from cachetools import LRUCache, cached
 
 from actors.arrays import Floats
 from actors.errors import InputError
 from twin.world.projection import Singles
+
+Texels: TypeAlias = tuple[Singles, Singles]
+"""Colour is blue, green, red and cover. Form is the normal's right, down and forward, and the way out of the sprite's
+plane towards the lens. Both are multiplied by the cover, so that they can be averaged."""
+
+MOST_BYTES = 48_000_000  # of all sprites together: as much as 1.5 million pixels of objects need
 
 _LARGEST_PX = 1024
 _STEPS_AN_OCTAVE = 4
 
 
 class Sprite:
-    """`colour` is blue, green, red and cover. `form` is the normal's right, down and forward, and the way out of the
-    sprite's plane towards the lens. Both are multiplied by the cover, so that they can be averaged.
+    """`texels` gives them at full size, whenever another size is needed, and `cover` is that channel of them.
 
     `edges` are left, top, right and bottom, from the object's foot and with up positive. Lengths are shares of the
-    object's size. A photograph has its own shading, and a `form` of zeros.
+    object's size. A photograph has its own shading, so no `gloss`, and a form of zeros.
     """
 
     def __init__(
-        self, colour: Singles, form: Singles | None, edges: tuple[float, float, float, float], gloss: float = 0.0
+        self, cover: Singles, texels: Callable[[], Texels], edges: tuple[float, ...], gloss: float | None
     ) -> None:
-        self.is_photograph, self.edges, self.gloss = form is None, edges, gloss
-        self._layers = colour, np.zeros(colour.shape, np.float32) if form is None else form
-        hull = cv2.convexHull(cv2.findNonZero((colour[..., 3] > 0).view(np.uint8))).reshape(-1, 2)
-        self.outline: Floats = (hull + 0.5) / colour.shape[1::-1]
+        self.is_photograph, self.edges, self.gloss = gloss is None, edges, gloss or 0.0
+        self._texels, self._longest_px, self._name = texels, max(cover.shape), object()
+        borders, _ = cv2.findContours((cover > 0).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        self.outline: Floats = (cv2.convexHull(np.concatenate(borders)).reshape(-1, 2) + 0.5) / cover.shape[::-1]
         """The corners of its convex hull, as shares of its width and height."""
-        self._shrunk = lru_cache(maxsize=8)(partial(_shrink, self._layers))
 
-    def layers(self, longest_px: float) -> tuple[Singles, Singles]:
+    def layers(self, longest_px: float) -> Texels:
         """Averaged down to just over one texel a pixel, so that a small object neither shimmers nor goes soft."""
-        octaves = math.log2(max(self._layers[0].shape[:2]) / max(longest_px, 1))
-        return self._shrunk(max(math.floor(octaves * _STEPS_AN_OCTAVE), 0))
+        steps = math.floor(math.log2(self._longest_px / max(longest_px, 1)) * _STEPS_AN_OCTAVE)
+        return _shrunk(self._name, max(steps, 0), self._texels)
 
 
-def _shrink(layers: tuple[Singles, Singles], steps: int) -> tuple[Singles, Singles]:
-    """Not a method: a sprite whose cache held itself would keep its megabytes until Python next collects garbage."""
-    height, width = (max(round(side / 2 ** (steps / _STEPS_AN_OCTAVE)), 1) for side in layers[0].shape[:2])
-    colour, form = (cv2.resize(layer, (width, height), interpolation=cv2.INTER_AREA) for layer in layers)
+@cached(
+    LRUCache(MOST_BYTES, getsizeof=lambda texels: 2 * texels[0].nbytes),
+    key=lambda name, steps, texels: (name, steps),  # It must not keep a finished run's photographs alive.
+    lock=Lock(),
+)
+def _shrunk(name: object, steps: int, texels: Callable[[], Texels]) -> Texels:
+    whole = texels()
+    height, width = (max(round(side / 2 ** (steps / _STEPS_AN_OCTAVE)), 1) for side in whole[0].shape[:2])
+    colour, form = (cv2.resize(layer, (width, height), interpolation=cv2.INTER_AREA) for layer in whole)
     return cast(Singles, colour), cast(Singles, form)
 
 
@@ -67,4 +78,5 @@ def photographed(path: Path) -> Sprite:
     colour[..., 3] /= 255
     colour[..., :3] *= colour[..., 3:]
     width, height = (side / max(picture.size) for side in picture.size)
-    return Sprite(colour, None, (-width / 2, height, width / 2, 0))
+    form = np.zeros(colour.shape, np.float32)
+    return Sprite(colour[..., 3], lambda: (colour, form), (-width / 2, height, width / 2, 0), gloss=None)
