@@ -28,7 +28,7 @@ class Rasteriser:
     def __init__(self, corners: Floats) -> None:
         self._corners = np.ascontiguousarray(corners)
         first, second, third = np.arctan2(corners[..., 0], corners[..., 1]).T
-        second, third = ((other - first + math.pi) % math.tau - math.pi for other in (second, third))
+        second, third = _wrapped(second - first), _wrapped(third - first)
         low, high = np.minimum(np.minimum(second, third), 0), np.maximum(np.maximum(second, third), 0)
         self._middles_rad = first + (low + high) / 2
         # A triangle over or under the eye is met at every bearing.
@@ -37,7 +37,7 @@ class Rasteriser:
     def cast(self, bearings_rad: Floats, elevations_rad: Floats) -> Hits:
         """Both run in even steps: bearings upwards over less than half a turn, and elevations downwards."""
         middle_rad, half_rad = (bearings_rad[-1] + bearings_rad[0]) / 2, (bearings_rad[-1] - bearings_rad[0]) / 2
-        apart_rad = (self._middles_rad - middle_rad + math.pi) % math.tau - math.pi
+        apart_rad = _wrapped(self._middles_rad - middle_rad)
         chosen = np.flatnonzero(np.abs(apart_rad) <= self._halves_rad + half_rad)
         edges_rad = (middle_rad + apart_rad[chosen])[:, None] + self._halves_rad[chosen, None] * (-1, 1)
         shape = len(bearings_rad), len(elevations_rad)
@@ -46,6 +46,11 @@ class Rasteriser:
         step_rad = elevations_rad[0] - elevations_rad[1]
         _fill(self._corners, chosen, np.searchsorted(bearings_rad, edges_rad), rays, elevations_rad[0], step_rad, *hits)
         return hits
+
+
+def _wrapped(angles_rad: Floats) -> Floats:
+    """To within half a turn of zero. `%` takes five times as long."""
+    return angles_rad - math.tau * np.rint(angles_rad / math.tau)
 
 
 @compiled_exactly

@@ -78,12 +78,14 @@ def _atlas(images: Sequence[NDArray[np.uint8]], weathering: Sequence[float]) -> 
 def _faces(corners: Floats, values: Floats, textures: NDArray[np.int64], sides: NDArray[np.int64]) -> Faces:
     normal = normals(corners)
     squared = np.maximum(np.einsum("ij,ij->i", normal, normal), 1e-30)[:, None]
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    duals = np.stack([np.cross(second, normal) / squared, np.cross(normal, first) / squared], axis=1)
-    gradients = (values[:, 1:] - values[:, :1]).transpose(0, 2, 1) @ duals
-    paint = np.concatenate([gradients, values[:, 0, :, None] - gradients @ corners[:, 0, :, None]], axis=-1)
+    paint, steps = np.zeros((len(corners), 5, 4)), values[:, 1:] - values[:, :1]
+    paint[..., 3], varied = values[:, 0], np.flatnonzero(steps.any(axis=(1, 2)))  # Most are leaves, of one colour.
+    (origin, second, third), across = corners[varied].transpose(1, 0, 2), normal[varied] / squared[varied]
+    duals = np.stack([np.cross(third - origin, across), np.cross(across, second - origin)], axis=1)
+    paint[varied, :, :3] = gradients = steps[varied].transpose(0, 2, 1) @ duals
+    paint[varied, :, 3:] -= gradients @ origin[..., None]
     normal *= np.where(np.einsum("ij,ij->i", normal, corners[:, 0]) > 0, -1, 1)[:, None] / np.sqrt(squared)
-    texels_per_m = np.sqrt(np.einsum("ijk,ijk->i", gradients[:, 3:], gradients[:, 3:]) / 2) * sides
+    texels_per_m = np.sqrt(np.einsum("ijk,ijk->i", paint[:, 3:, :3], paint[:, 3:, :3]) / 2) * sides
     return Faces(normal.astype(np.float32), paint, textures, texels_per_m.astype(np.float32))
 
 
@@ -102,7 +104,9 @@ def _shadow_map(corners: Floats, height_m: float, radius_m: float) -> tuple[NDAr
 @compiled_within
 def _sample(atlas: Atlas, index: int, u: float, v: float, texels: float) -> tuple[float, float, float]:
     """A texture's mean colour over a spot so many texels wide, from 0 to 255."""
-    level = min(int(math.log2(max(1.4 * texels, 1.0))), _LEVELS - 1)
+    level, halved = 0, 0.7 * texels
+    while halved >= 1 and level < _LEVELS - 1:
+        level, halved = level + 1, halved / 2
     side, start = atlas.sides[index, level], atlas.starts[index, level]
     x, y = u * side - 0.5, v * side - 0.5
     left, top = math.floor(x), math.floor(y)
@@ -110,7 +114,7 @@ def _sample(atlas: Atlas, index: int, u: float, v: float, texels: float) -> tupl
     for corner in range(4):
         column, row = left + (corner & 1), top + (corner >> 1)
         weight = (1 - abs(x - column)) * (1 - abs(y - row))
-        at = start + (row & (side - 1)) * side + (column & (side - 1))
+        at = np.uint64(start + (row & (side - 1)) * side + (column & (side - 1)))
         blue += weight * atlas.texels[at, 0]
         green += weight * atlas.texels[at, 1]
         red += weight * atlas.texels[at, 2]
@@ -132,10 +136,11 @@ def _sunlit(shadows: tuple[NDArray[np.float32], Floats, float], x: float, y: flo
     if not (1 <= across < _SHADOW_PX - 2 and 1 <= down < _SHADOW_PX - 2):
         return 1.0
     own, lit = 1 / (math.sqrt(right * right + forward * forward) - 0.02), 0.0
-    for column in range(int(across + 0.5) - 1, int(across + 0.5) + 2):
-        for row in range(int(down + 0.5) - 1, int(down + 0.5) + 2):
-            if nearness[column, row] <= own:
-                lit += min(1.5 - abs(across - column), 1.0) * min(1.5 - abs(down - row), 1.0)
+    left, top = math.floor(across - 0.5), math.floor(down - 0.5)
+    widths, heights = (left + 1.5 - across, 1.0, across - 0.5 - left), (top + 1.5 - down, 1.0, down - 0.5 - top)
+    for column in range(3):
+        for row in range(3):
+            lit += (nearness[np.uint64(left + column), np.uint64(top + row)] <= own) * widths[column] * heights[row]
     return lit / 4
 
 
@@ -158,7 +163,9 @@ def _shade(
     lift_m = 2 * shadows[2] * _SUN_AWAY_M  # Off the surface, so that it does not shadow itself.
     for column in range(colour.shape[0]):
         for row in range(colour.shape[1]):
-            shaded = -2
+            i, j, shaded = 2 * column, 2 * row, -2
+            if triangles[i, j] & triangles[i, j + 1] & triangles[i + 1, j] & triangles[i + 1, j + 1] < 0:  # all sky
+                continue
             for sample in range(4):
                 i, j = 2 * column + (sample & 1), 2 * row + (sample >> 1)
                 face = triangles[i, j]
