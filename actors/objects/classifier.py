@@ -5,7 +5,6 @@ from typing import Any, Literal, TypeAlias
 
 import cv2
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from actors.arrays import Image
@@ -78,8 +77,10 @@ class Classifier:
         rows = np.empty((len(windows), CLASS_COUNT), np.float32)
         for row, window in zip(rows, windows, strict=True):
             scores = self._scores(self._graph.run(self._tensor(crop(image, np.array(window, np.float32), self._size))))
-            probabilities = scipy.special.softmax(scores) if self._gives_logits else scores
-            row[:] = probabilities[-CLASS_COUNT:]  # the background comes first
+            if self._gives_logits:  # SciPy's softmax takes 0.2 s to import.
+                scores = np.exp(scores - scores.max())
+                scores /= scores.sum()
+            row[:] = scores[-CLASS_COUNT:]  # the background comes first
         if self._gives_bytes:
             rows /= 256
         return rows
