@@ -49,15 +49,22 @@ def _send(newest: _Newest, requests: threading.Semaphore, pipe: BinaryIO, width:
     """Only the frames that are sent are converted and scaled."""
     requests.acquire()
     while not isinstance(frame := newest.take(), str):
-        number, grabbed = frame
-        if pixels := grabbed.pixels(width):
-            rows = memoryview(pixels.rows)
-            pipe.writelines([HEADER.pack(number, grabbed.came_s, pixels.height, pixels.width, rows.nbytes), rows])
-            pipe.flush()
+        sent = _write(pipe, *frame, width)
+        del frame  # or it would be held while the next is decoded
+        if sent:
             requests.acquire()
     remark = frame.encode(errors="replace")
     pipe.write(HEADER.pack(0, 0, 0, 0, len(remark)) + remark)
     pipe.flush()
+
+
+def _write(pipe: BinaryIO, number: int, grabbed: Grabbed, width: int) -> bool:
+    """Whether it had a picture."""
+    if pixels := grabbed.pixels(width):
+        rows = memoryview(pixels.rows)
+        pipe.writelines([HEADER.pack(number, grabbed.came_s, pixels.height, pixels.width, rows.nbytes), rows])
+        pipe.flush()
+    return bool(pixels)
 
 
 def main() -> None:

@@ -22,6 +22,8 @@ from twin.watching.sources import Picture
 _FIRST_FRAME_S, _NEXT_FRAME_S = 20.0, 5.0
 _PIPE_BYTES = 1 << 20  # the most that Linux allows by default: a node's frame passes in one piece
 _ONE_OF_EACH = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "MALLOC_ARENA_MAX"], "1")
+# glibc would else put whole pictures on its heap, and the holes between them come to 35 MB at 1080p.
+_NO_HOLES = {"MALLOC_MMAP_THRESHOLD_": str(1 << 20), "MALLOC_TRIM_THRESHOLD_": str(4 << 20)}
 _CURES = {  # by what FFmpeg or rpicam-vid complains of
     rb"401 \(?Unauthorized": "check the user and the password",
     rb"404 \(?Not Found": "it has no stream there, so check the path",
@@ -89,7 +91,7 @@ class Stream:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             pipesize=_PIPE_BYTES,
-            env={**os.environ, **_ONE_OF_EACH},
+            env={**os.environ, **_ONE_OF_EACH, **_NO_HOLES},
             start_new_session=True,  # so that any program that it starts can be killed with it
         )
         self._complaints = threading.Thread(target=self._diagnose, args=(child.stderr,), daemon=True)
