@@ -92,14 +92,14 @@ class Process:
         self.child.stdin.write(command + "\n")
         self.says(f"Done: {command}", since)
 
-    def memory_mb(self, of_children="VmRSS"):
+    def memory_mb(self, of_children="VmRSS", own="VmRSS"):
         """Resident: its own, and that of its children. "RssAnon" leaves out the libraries that they share with it."""
         pid = self.child.pid
         children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
-        asked = [(pid, "VmRSS"), *((child, of_children) for child in children)]
+        asked = [(pid, own), *((child, of_children) for child in children)]
         sizes = [re.search(rf"{key}:\s+(\d+)", Path(f"/proc/{n}/status").read_text()) for n, key in asked]
-        own, *others = (int(size[1]) / 1024 for size in sizes if size)
-        return own, sum(others)
+        parent, *others = (int(size[1]) / 1024 for size in sizes if size)
+        return parent, sum(others)
 
 
 class Outlets:
@@ -166,18 +166,21 @@ class Outlets:
 
 
 class Chain(Outlets):
-    """With `small_disks`, each store lies on a file system of 16 MB that only its process sees."""
+    """With `small_disks`, each store lies on a file system of 16 MB that only its process sees.
 
-    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE):
+    `emulate` and `provision` are more words for those commands.
+    """
+
+    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE, emulate=(), provision=()):
         super().__init__(stack, folder)
         self._small_disks = small_disks
         (folder / "site.toml").write_text(site)
-        settings = [word for change in changes for word in ("--set", change)]
+        settings = [*(word for change in changes for word in ("--set", change)), *emulate]
         camera = f"rtsp://admin:{PASSWORD}@127.0.0.1"
         self.emulator = self._start("emulate", "site.toml", "--wait", "--json", "--camera", camera, *settings)
         commands = json.loads(self.emulator.says(r"^\{.*")[0])["commands"]
         words = [word.replace("admin@", f"admin:{PASSWORD}@") for word in commands["provision"][1:]]
-        self.provisioning = self._start(*words, *self.flags)
+        self.provisioning = self._start(*words, *self.flags, *provision)
         self.provisioning.says("Copy each folder")
         self.gateway, self.node = (self._start(*commands[end][1:], disk=True) for end in ("gateway", "node"))
         self.node.says("Watching")

@@ -1,4 +1,4 @@
-"""The deployed processes under faults, and their memory: `python -m benchmarks.live faults`, `disks` or `memory`."""
+"""The deployed processes under faults, and their memory: `python -m benchmarks.live faults|disks|memory|peaks`."""
 
 import os
 import sys
@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import ExitStack, suppress
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -114,8 +115,25 @@ def memory(stack, folder, minutes=30):
     _account(chain)
 
 
+def peaks(_, folder, seconds=45):
+    """The two processes' peaks are summed, so the 9 MB of libraries that they share count twice."""
+    small, large = (f"nodes.gate.camera={{width={w},height={w * 9 // 16},fps=8}}" for w in (640, 1920))
+    sizes = {"360p": (small, small), "1080p, scaled to 360p": (large, small), "1080p": (large, large)}
+    for head, (name, (sent, analysed)) in product(("visca+udp", "onvif"), sizes.items()):
+        with ExitStack() as stack:
+            place, changes = Path(tempfile.mkdtemp(dir=folder)), [sent, "nodes.gate.detector.max_fps=8"]
+            chain = Chain(stack, place, changes, emulate=["--head", head], provision=["--set", analysed])
+            chain.emulator.type("start")
+            time.sleep(float(seconds))
+            chain.node.says(r"Alert \d+ stored")
+            node, capture = chain.node.memory_mb("VmHWM", "VmHWM")
+        print(f"{head}, {name}: {node + capture:.0f} MB, of which the capture process {capture:.0f}", flush=True)
+
+
 if __name__ == "__main__":
     if lacking():
         sys.exit(lacking())
     with tempfile.TemporaryDirectory() as place, ExitStack() as started:
-        {"faults": faults, "disks": disks, "memory": memory}[sys.argv[1]](started, Path(place), *sys.argv[2:])
+        {"faults": faults, "disks": disks, "memory": memory, "peaks": peaks}[sys.argv[1]](
+            started, Path(place), *sys.argv[2:]
+        )
