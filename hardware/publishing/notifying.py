@@ -50,7 +50,7 @@ def require_form(url: str, number: int) -> None:
     """Each service has its own rules for a token, so of a URL with a placeholder only the scheme can be judged."""
     if not PLACEHOLDER.search(url):
         _service_at(url, number)
-    elif (scheme := url.partition("://")[0]) not in _NATIVE and scheme not in apprise.NotificationManager():
+    elif (scheme := url.partition("://")[0]) not in _NATIVE and scheme not in apprise.plugins.N_MGR:
         raise _refusal(number)
 
 

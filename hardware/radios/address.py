@@ -50,7 +50,9 @@ def module_for(url: str, settings: Radio) -> ModuleName:
 
 def settings_for(url: str, settings: Radio) -> Radio:
     """With the module that the URL names. Build the link from these, or it will count another module's airtime."""
-    module = module_for(url, settings)
+    module, address = module_for(url, settings), parse(url)
+    if address.host:  # an emulator's has no place at all
+        serial_path(address)
     try:
         return Radio.model_validate({**settings.model_dump(exclude_unset=True), "module": module})
     except ValidationError as error:

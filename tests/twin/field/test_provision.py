@@ -107,10 +107,11 @@ def test_a_second_run_keeps_keys_and_stores_and_gives_a_new_node_a_new_key(site,
         ("mqtt", "mqtt://owner:{env:UNSET}@127.0.0.1?discovry=off", "did you mean `discovery`"),
         ("notify", "nfty://127.0.0.1/s3cret", "URL 1 is not one that Apprise knows"),
         ("notify", ["json://127.0.0.1/a", "nfty://127.0.0.1/{env:UNSET}"], "URL 2 is not"),
+        ("radio", "rylr://dev/b", "three slashes"),
         ("notify", "tgram://s3cret", "URL 1 is not"),
     ],
 )
-def test_a_mistyped_outlet_is_refused_before_it_reaches_the_gateway(site, out, key, url, cause):
+def test_a_mistyped_url_is_refused_before_it_reaches_the_gateway(site, out, key, url, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         provision(load(site, {f"gateway.devices.{key}": url}), out)
     assert "s3cret" not in str(refusal.value) and not out.exists()
