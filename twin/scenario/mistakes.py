@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from actors.errors import InputError
-from actors.settings import has_url, quoted
+from actors.settings import LONGEST_S, has_url, quoted
 from twin.scenario.syntax import diagnosis
 from twin.text_file import read_text
 
@@ -92,6 +92,8 @@ def _problem(detail: ErrorDetails, model: type[BaseModel] | None) -> str:
         return f"{items} has too few numbers: add the one at position {len(given) + 1}"
     if kind == "value_error":
         return detail["msg"].removeprefix("Value error, ")
+    if kind == "less_than_equal" and detail["ctx"]["le"] == LONGEST_S:
+        return f"is over {LONGEST_S // 86400} days, which is the limit: shorten it"
     if kind == "too_long" and (limit := detail["ctx"]["max_length"]) > 3:
         return f"has over {limit:,} items, which is the limit: keep fewer"
     problem = _WORDING.get(kind) or detail["msg"].removeprefix("Input ").replace("Tuple ", "")

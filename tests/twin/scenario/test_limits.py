@@ -26,7 +26,7 @@ ENFORCED = {
     "Kilometres from the origin": ("actors.settings:FARTHEST_M", 1000),
     "Nodes that are rendered": ("twin.scenario.limits:MOST_RENDERED", 1),
     "Scripted people": ("twin.scenario.limits:MOST_PEOPLE", 1),
-    "Passers-by in a run": ("twin.scenario.limits:MOST_PEOPLE", 1),
+    "Passers-by in a run": ("twin.scenario.limits:MOST_PASSERS_BY", 1),
     "People at once": ("twin.trajectories:MOST_AT_ONCE", 1),
     "Random incidents": ("twin.scenario.incidents:MOST_INCIDENTS", 1),
     "Returns of nuisances": ("twin.scenario.limits:MOST_SPELLS", 1),
