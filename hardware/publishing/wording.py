@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from actors.link.ledger import Record
 from actors.messages import Alert, Trouble
+from twin.wording import spoken
 
 _ALERTS = {
     "zone_entry": "{who} in {place}",
@@ -63,5 +64,5 @@ def _trouble(trouble: Trouble | None, node: str) -> str:
 
 
 def _in_words(kind: str) -> str:
-    words = kind.replace("_", " ")
+    words = spoken(kind)
     return words[:1].upper() + words[1:]

@@ -46,7 +46,7 @@ def run(
     """Simulate a scenario, and say what was caught, missed and spent. Any device may be a real one."""
     import twin
     from tui import display, run_display
-    from twin.field import fitting
+    from twin.field.fitting import as_flagged
     from twin.output.numbering import unused_folder
     from twin.scenario.asked import asked_for
     from twin.scenario.loading import read_changes
@@ -54,12 +54,12 @@ def run(
     with redirect_stdout(sys.stderr):  # what a user's script prints
         loaded = asked_for(scenario, seed, duration, read_changes(changes or []))
     flags = {"camera": camera, "head": head, "radio": radio, "board": board}
-    loaded = fitting.with_devices(fitting.simulated(loaded) if simulated else loaded, node, flags)
+    loaded, is_live = as_flagged(loaded, node, flags, simulated)
     if (video or record or pictures) and out is None:
         out = unused_folder()
     given: dict[str, Any] = {"out": out, "video": video, "overwrite": overwrite}
     given |= {"record": record, "pictures": pictures, "record_mb": record_mb}
-    if any(each.devices.real for each in loaded.nodes if node in (None, each.name)):
+    if is_live:
         from twin.live.trial import run_live
 
         news = [display.show_alert, display.show_device]

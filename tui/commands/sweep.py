@@ -31,14 +31,15 @@ def sweep(
 ) -> None:
     """Compare designs on the same seeds. The same command resumes. It ends with status 1 if a run failed."""
     from tui import design_display, display
-    from twin.scenario.loading import load, read_changes
+    from twin.scenario.asked import asked_for
+    from twin.scenario.loading import read_changes
     from twin.sweeps import results
     from twin.sweeps.designs import read_variations
     from twin.sweeps.sweep import sweep as compare
 
     variations = read_variations(vary or [])
     with redirect_stdout(sys.stderr):  # what a user's script prints
-        loaded = load(scenario, read_changes(changes or []) | ({"duration": duration} if duration else {}))
+        loaded = asked_for(scenario, None, duration, read_changes(changes or []))
     words = re.findall(r"\w+", " ".join([loaded.name, *results.short_names(list(variations)).values()]))
     out = out or Path("sweeps", "-".join(words)[:60] or "sweep")
     with resumable(out), display.progress_bar("Sweeping") as progress:

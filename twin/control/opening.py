@@ -61,17 +61,16 @@ def open_session(
         playback.named(node)
         return playback
     from twin.control.starting import start_hardware, start_simulation
-    from twin.field import fitting
+    from twin.field.fitting import as_flagged
     from twin.recording.recorder import LIMIT_MB
     from twin.scenario.asked import asked_for
 
     if run is not None:
         raise InputError(f"--run picks a start of a recording, and {source} is none: leave it out")
-    scenario = asked_for(source, seed, duration, changes)
-    scenario = fitting.with_devices(fitting.simulated(scenario) if simulated else scenario, node, devices or {})
+    scenario, is_live = as_flagged(asked_for(source, seed, duration, changes), node, devices or {}, simulated)
     keeping = Keeping(out, runs, always=pictures)
     limit_mb = record_mb if record_mb is not None else LIMIT_MB if out or pictures else _UNASKED_MB
     saving = {"record": bool(keeping.folder), "pictures": pictures, "record_mb": limit_mb, "overwrite": overwrite}
-    if any(each.devices.real for each in scenario.nodes if node in (None, each.name)):
+    if is_live:
         return start_hardware(scenario, node, keys, keeping.folder, keeping.keep, **saving)
     return start_simulation(scenario, keeping.folder, keeping.keep, **saving)

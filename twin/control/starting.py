@@ -1,7 +1,7 @@
 """Starts a session on a simulation or on real devices."""
 
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -10,7 +10,7 @@ from twin.control.ground_plan import ground_plan, mast_of
 from twin.control.overview import Ability, Setting
 from twin.control.session import Outcome
 from twin.control.under_way import Run, UnderWay
-from twin.scenario.faults import Fault, FaultKind
+from twin.scenario.faults import OF_THE_SITE, FaultKind
 from twin.scenario.incidents import Incidents
 from twin.scenario.loading import changed
 from twin.scenario.scenario import Scenario
@@ -36,7 +36,7 @@ def start_simulation(scenario: Scenario, out: Path | None, keeper: Keeper, **sav
         abilities: set[Ability] = {"steer", "intrude", "fault"}
         abilities |= set() if scenario.pacing == "wall" else {"pace"}
         kinds = (kind for kind in get_args(FaultKind) if not (scenario.fast and kind in REFUSED_FAULTS))
-        faults = tuple((kind, _strikes_a_node(kind)) for kind in kinds)
+        faults = tuple((kind, kind not in OF_THE_SITE) for kind in kinds)
         setting = replace(_setting(run, "simulation", abilities, run.duration_s), faults=faults)
         return UnderWay(run, setting, stack.pop_all(), lambda: _outcome(result(), keeper))
 
@@ -76,12 +76,6 @@ def _setting(run: Run, source: Any, abilities: set[Ability], end_s: float | None
         abilities=frozenset(abilities),
         intrusions=intrusions if "intrude" in abilities else (),
     )
-
-
-def _strikes_a_node(kind: FaultKind) -> bool:
-    with suppress(ValueError):
-        return bool(Fault(kind=kind, node="any"))
-    return False
 
 
 def _outcome(result: "Result | LiveResult", keeper: Keeper) -> Outcome:

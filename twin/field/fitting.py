@@ -39,6 +39,14 @@ def with_devices(scenario: Scenario, node: str | None, devices: Mapping[str, str
     return with_modules(scenario)
 
 
+def as_flagged(
+    scenario: Scenario, node: str | None, devices: Mapping[str, str | None], all_simulated: bool
+) -> tuple[Scenario, bool]:
+    """What `run` and `tui` make of their flags, and whether that has any real device."""
+    scenario = with_devices(simulated(scenario) if all_simulated else scenario, node, devices)
+    return scenario, any(each.devices.real for each in scenario.nodes if node in (None, each.name))
+
+
 def with_gateway(scenario: Scenario, radio: str | None, mqtt: str | None, notify: Sequence[str] | None) -> Scenario:
     """Each that is given takes the place of the site's."""
     given = {"radio": radio, "mqtt": mqtt, "notify": notify or None}

@@ -14,6 +14,7 @@ from twin.field.journal import Journal
 from twin.field.readiness import flaws_of_node
 from twin.field.switch import CommandSwitch
 from twin.field.system import feed_watchdog, keep_time, log
+from twin.output.wishes import require_recorded
 from twin.recording.header import FOLDER
 from twin.recording.recorder import LIMIT_MB, Recorder
 from twin.runtime.clock import WallClock
@@ -25,8 +26,7 @@ _UNSURE = "The system's clock is not synchronised: zones stay armed until the ga
 
 def run_node(folder: NodeFolder, record_mb: float | None = LIMIT_MB, pictures: bool = False) -> None:
     """Until it is interrupted. It boots afresh after each sleep. With no `record_mb`, nothing is recorded."""
-    if pictures and record_mb is None:
-        raise InputError("pictures are kept in the recording: leave out --no-record")
+    require_recorded(pictures, record_mb is not None)
     if flaws := list(flaws_of_node(folder.node)):
         raise InputError(f'node "{folder.node.name}" cannot run: {"; ".join(flaws)}')
     switch = CommandSwitch(folder.node.devices.sleep)

@@ -11,7 +11,7 @@ from actors.settings import Name, Seconds, Settings
 FaultKind: TypeAlias = Literal[
     "frozen_camera", "covered_camera", "stuck_head", "power_cut", "jammed_channel", "gateway_outage", "heat_wave"
 ]
-_OF_THE_SITE = ("jammed_channel", "gateway_outage", "heat_wave")
+OF_THE_SITE = ("jammed_channel", "gateway_outage", "heat_wave")
 
 
 class Fault(Settings):
@@ -25,7 +25,7 @@ class Fault(Settings):
 
     @model_validator(mode="after")
     def _has_the_keys_of_its_kind(self) -> Self:
-        if self.node and self.kind in _OF_THE_SITE:
+        if self.node and self.kind in OF_THE_SITE:
             raise ValueError(f'"{self.kind}" strikes the whole site: remove `node`')
         if self.rise_c != Fault.model_fields["rise_c"].default and self.kind != "heat_wave":
             raise ValueError(f'"{self.kind}" does not use `rise_c`: remove it')

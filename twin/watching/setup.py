@@ -7,6 +7,7 @@ from typing import Any
 from actors.errors import InputError
 from actors.messages import Frame
 from twin.assembly.knowledge import Knowledge
+from twin.field.fitting import node_named
 from twin.scenario.loading import changed, load
 from twin.scenario.node import Node
 from twin.scenario.scenario import Scenario
@@ -17,15 +18,12 @@ def choose_node(
 ) -> tuple[Scenario, Node, Knowledge]:
     """A change is to the node, as in "detector.skip_still", unless its key is the site's, as in "zones"."""
     scenario = Scenario() if site is None else site if isinstance(site, Scenario) else load(site)
-    names = [node.name for node in scenario.nodes]
-    if name not in names and (name is not None or len(names) > 1):
-        if site is None:
-            raise InputError(f"--node {name} names a node of a site file: give that file with --site")
-        raise InputError(f"say which node saw this: give --node with one of {', '.join(names)}")
-    index = names.index(name) if name else 0
+    if site is None and name not in (None, scenario.nodes[0].name):
+        raise InputError(f"--node {name} names a node of a site file: give that file with --site")
+    index, count = scenario.nodes.index(node_named(scenario, name)), len(scenario.nodes)
     for_site = {key: value for key, value in changes.items() if key.partition(".")[0] in Scenario.model_fields}
     scenario = changed(scenario, for_site)
-    if len(scenario.nodes) != len(names):
+    if len(scenario.nodes) != count:
         raise InputError("--set nodes=... would change which node is meant: change that node's own keys")
     node = changed(scenario.nodes[index], {key: value for key, value in changes.items() if key not in for_site})
     node = node.or_fixed()  # `watch` turns no head.
