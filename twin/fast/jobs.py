@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
-import scipy
 
 from actors.arrays import Image
 from actors.geometry import Box
@@ -13,6 +12,7 @@ from actors.ports import Done
 from actors.strangeness import Score, ScoreFound
 from actors.usual.scoring import Strangeness
 from actors.vision.jobs import Changed, FindChange
+from twin.fast.curves import logistic
 from twin.fast.rates import Rates
 from twin.fast.sketch import Sketch, cues_of, shift_px
 
@@ -48,7 +48,7 @@ class DrawnChangeJob:
             for old, new in zip(earlier, people, strict=True)
         ]
         cues = np.column_stack([cues_of(people, scale), [math.log1p(shift * scale) for shift in shifts_px]])
-        noticed = (self.rng.random(len(people)) < scipy.special.expit(self.rates.change(cues)[:, 0])).tolist()
+        noticed = (self.rng.random(len(people)) < logistic(self.rates.change(cues)[:, 0])).tolist()
         margin_px = self.rates.change_margin_px / scale
         pairs = zip(earlier, people, noticed, strict=True)
         return tuple(_around(old.box, new.box, margin_px, seen.window) for old, new, moved in pairs if moved)

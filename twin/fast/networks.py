@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import TypeAlias, cast
 
 import numpy as np
-import scipy
 
 from actors.arrays import Boxes, Descriptors, Floats, Image
 from actors.geometry import View, overlap
 from actors.vision.appearance import Encoder
 from actors.vision.detector import OnnxDetector
+from twin.fast.curves import logistic, normal_share
 from twin.fast.luck import EDGES, LOOK, LOOK_SIZE, PART, SCORE, Luck
 from twin.fast.rates import NORMAL_STEPS, SCORE_LEVELS, Rates, Strays
 from twin.fast.sketch import Sitter, Sketch, cues_of, share_inside
@@ -49,7 +49,7 @@ class DrawnDetector(OnnxDetector):
     def _people(self, people: list[Sitter], time_s: float, scale: float) -> list[Row]:
         rates, cues = self._rates, cues_of(people, scale)
         luck = np.array([self._luck.of(person, time_s) for person in people])
-        hardship, part_draws = scipy.special.ndtr(luck[:, SCORE]).tolist(), scipy.special.ndtr(luck[:, PART]).tolist()
+        hardship, part_draws = (map(normal_share, luck[:, which].tolist()) for which in (SCORE, PART))
         scores = [
             float(np.interp(-draw, -chances, SCORE_LEVELS, left=0))
             for draw, chances in zip(hardship, rates.reaching(cues), strict=True)
@@ -118,7 +118,7 @@ class DrawnEncoder(Encoder):
                 row[: 1 + LOOK_SIZE] = self._own(-1 - int(x1 // 32), seen.grey)
                 continue
             person = max(fits, key=fits.__getitem__)
-            blemish = float(scipy.special.expit(self._rates.blemish(np.append(cues_of([person], 1.0)[0], score)))[0])
+            blemish = float(logistic(self._rates.blemish(np.append(cues_of([person], 1.0)[0], score)))[0])
             noise = self._luck.of(person, seen.taken_s)[LOOK]
             row[: 1 + LOOK_SIZE] = math.sqrt(1 - blemish) * self._own(person.figure, seen.grey)
             row[1 + LOOK_SIZE :] = math.sqrt(blemish / LOOK_SIZE) * noise

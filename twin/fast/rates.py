@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
-import scipy
 
 from actors.arrays import Floats
 from actors.settings import Settings
 from actors.vision.model_file import BUILTIN_FOLDER
+from twin.fast.curves import logistic
 
 RATES_FILE = Path(__file__).parent / "rates.json"
 
@@ -82,7 +82,7 @@ class Rates(Settings):
     def reaching(self, cues: Floats) -> Floats:
         """For each person, the chance of each of `SCORE_LEVELS` or more."""
         chances = np.zeros((len(cues), len(SCORE_LEVELS)))
-        chances[:, :-1] = np.minimum.accumulate(scipy.special.expit(self.score(cues)), axis=1)
+        chances[:, :-1] = np.minimum.accumulate(logistic(self.score(cues)), axis=1)
         return chances
 
 
