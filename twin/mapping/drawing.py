@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +33,7 @@ _COLOURS = {  # After Okabe and Ito's, which the colour-blind can tell apart.
     Cover.BEYOND_END_STOPS: "#BDBDBD",
     Cover.NEVER_IN_VIEW: _UNSEEN,
 }
+_PANEL_IN, _LEGEND_COLUMNS = 4.45, 11
 _PX_PER_M = (0, 5, 14, 25, 40, 62, 125, 250)  # 25, 62 and 125 are IEC 62676-4's to detect, observe and recognise
 _REVISIT_S = (0, 1, 2, 5, 10, 20, 40, 80)
 
@@ -39,15 +41,15 @@ _REVISIT_S = (0, 1, 2, 5, 10, 20, 40, 80)
 def draw(coverage: Coverage, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # A name may be in any script.
-        figure_of(coverage).savefig(path, dpi=110)
+        figure_of(coverage).savefig(path, dpi=110, pil_kwargs={"compress_level": 3})
 
 
 def figure_of(coverage: Coverage) -> Figure:
     west, south, east, north = coverage.bounds
-    panel_in = 4.5 * min(max((north - south) / (east - west), 0.45), 1.3)
-    figure = Figure(figsize=(16, 2 * panel_in + 1.9), layout="compressed")
-    figure.suptitle(f"{coverage.scenario.name}: coverage, in metres with north up\n", parse_math=False, fontsize=14)
-    panels = figure.subplots(2, 3, sharex=True, sharey=True)
+    panel_in = _PANEL_IN * min(max((north - south) / (east - west), 0.45), 1.3)
+    figure, panels = _sheet(panel_in)
+    title = f"{coverage.scenario.name}: coverage, in metres with north up"
+    figure.suptitle(title, y=1 - 0.1 / figure.get_figheight(), parse_math=False, fontsize=14)
     for row, hour in zip(panels, HOURS, strict=True):
         _cover(row[0], coverage, hour)
         revisit_s = coverage.grids[hour].revisit_s
@@ -59,14 +61,24 @@ def figure_of(coverage: Coverage) -> Figure:
         draw_site(axes, coverage.scenario, named=axes is panels[0, 0], lamps=axes in panels[1, :2])
         axes.set(xlim=(west, east), ylim=(south, north))
         axes.tick_params(labelsize=8)
-    figure.legend(handles=_legend(coverage, has_gateway), loc="outside lower center", ncols=11, frameon=False)
+    figure.legend(handles=_legend(coverage, has_gateway), loc="lower center", ncols=_LEGEND_COLUMNS, frameon=False)
     return figure
+
+
+def _sheet(panel_in: float) -> tuple[Figure, NDArray[Any]]:
+    """With margins in inches, since matplotlib's own layout takes longer than all else that a map needs."""
+    left, between, right, top, under, bottom = 0.7, 0.65, 0.65, 0.75, 0.45, 0.95
+    width, height = left + 3 * _PANEL_IN + 2 * between + right, top + 2 * panel_in + under + bottom
+    grid = {"left": left / width, "right": 1 - right / width, "wspace": between / _PANEL_IN}
+    grid |= {"top": 1 - top / height, "bottom": bottom / height, "hspace": under / panel_in}
+    figure = Figure(figsize=(width, height))
+    return figure, figure.subplots(2, 3, sharex=True, sharey=True, gridspec_kw=grid)
 
 
 def _cover(axes: Axes, coverage: Coverage, hour: Hour) -> None:
     colours = ListedColormap([_COLOURS.get(cover, BUILT) for cover in Cover])
     _image(axes, coverage, coverage.grids[hour].cover, colours, BoundaryNorm(range(len(Cover) + 1), len(Cover)))
-    axes.set_title(f"Blind spots by {hour}")
+    axes.set_title(f"Blind spots by {hour}", y=1)
 
 
 def _banded(
@@ -75,18 +87,21 @@ def _banded(
     """The last band has no upper end."""
     colours = ListedColormap(colormaps[name](np.linspace(0.08, 0.85, len(edges)))).with_extremes(bad=_UNSEEN)
     image = _image(axes, coverage, values, colours, BoundaryNorm(edges, len(edges), extend="max"))
-    axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.02).ax.tick_params(labelsize=8)
-    axes.set_title(title)
+    _explain(axes, image, title)
 
 
 def _radio(axes: Axes, coverage: Coverage) -> None:
     edges = tuple(range(-10, 70, 10))
     colours = ListedColormap(["#D55E00", "#F2B48C", *colormaps["Blues"](np.linspace(0.08, 0.7, len(edges) - 1))])
     image = _image(axes, coverage, coverage.margin_db, colours, BoundaryNorm(edges, len(edges) + 1, extend="both"))
-    axes.figure.colorbar(image, ax=axes, fraction=0.04, pad=0.02).ax.tick_params(labelsize=8)
-    axes.set_title("Radio margin, dB")
+    _explain(axes, image, "Radio margin, dB")
     for node, found in list(zip(coverage.scenario.nodes, coverage.nodes, strict=True))[: MOST_NAMES * 2]:
         label(axes, f"{found.link_margin_db:+.0f}", node.at[:2])
+
+
+def _explain(axes: Axes, image: AxesImage, title: str) -> None:
+    axes.figure.colorbar(image, cax=axes.inset_axes((1.02, 0.08, 0.035, 0.84))).ax.tick_params(labelsize=8)
+    axes.set_title(title, y=1)
 
 
 def _image(

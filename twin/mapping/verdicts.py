@@ -2,9 +2,6 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from actors.arrays import Floats
 from actors.geometry import Point
@@ -37,10 +34,19 @@ def _middle_of_largest(points: Floats, blind: NDArray[np.bool_]) -> Point:
     steps_m = np.hypot(*np.diff(points, axis=0).T)
     across_m = np.diff(np.unique(points[:, 1])).max(initial=0)
     places = points[blind]
-    pairs = KDTree(places).query_pairs(
-        1.5 * max(np.median(steps_m) if len(steps_m) else 0, across_m), output_type="ndarray"
-    )
-    _, patches = connected_components(coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(places),) * 2))
+    patches = _patches(places, 1.5 * max(np.median(steps_m) if len(steps_m) else 0, across_m))
     patch = places[patches == np.bincount(patches).argmax()]
     x, y = patch[np.hypot(*(patch - patch.mean(axis=0)).T).argmin()].tolist()
     return x, y
+
+
+def _patches(places: Floats, within_m: float) -> NDArray[np.intp]:
+    """For each of at most a thousand places, the first of its patch. SciPy's graphs take 0.4 s to import."""
+    near = np.hypot(*(axis[:, None] - axis for axis in places.T)) <= within_m
+    patches = np.full(len(places), -1)
+    for first in range(len(places)):
+        edge = [first] if patches[first] < 0 else []
+        while edge:
+            patches[edge] = first
+            edge = np.flatnonzero(near[edge].any(axis=0) & (patches < 0)).tolist()
+    return patches
