@@ -6,7 +6,7 @@ numba's reference counting and C wrappers there is less code to compile, and it 
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from numba import njit
 from numba.core.caching import FunctionCache
@@ -31,4 +31,4 @@ def loop_of(function: Callable[..., Any], parts: Iterable[Callable[..., Any]], *
         _register(part)
     loop = njit(fastmath=fastmath, **_OPTIONS)(function)
     loop._cache = _Cache(function)  # type: ignore[no-untyped-call]
-    return loop
+    return cast(Callable[..., Any], loop)
