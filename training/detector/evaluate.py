@@ -6,8 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from actors.tracking.boxes import CONFIDENT_SCORE
 from actors.vision.detector import load_detector
-from training.detector.held_out import THRESHOLD, average_precision, outcomes
+from training.detector.held_out import outcomes, precisions
 from training.detector.photos import Photo, overlaps, read_photos
 
 HEIGHTS_PX = (20, 35, 50, 100, 360)
@@ -15,9 +16,10 @@ HEIGHTS_PX = (20, 35, 50, 100, 360)
 
 def summary(photos: list[Photo], found: list[np.ndarray]) -> str:
     rows, people = outcomes(photos, found, 0.5)
-    hits = rows[rows[:, 0] > THRESHOLD, 1]
-    precisions = f"AP {average_precision(rows, people):.1f}, {average_precision(*outcomes(photos, found, 0.75)):.1f}"
-    return f"{people} people, {precisions}, recall {hits.sum() / people:.0%}, precision {hits.mean():.0%}"
+    hits = rows[rows[:, 0] > CONFIDENT_SCORE, 1]
+    return (
+        f"{people} people, {precisions(photos, found)}, recall {hits.sum() / people:.0%}, precision {hits.mean():.0%}"
+    )
 
 
 def main() -> None:
@@ -31,7 +33,7 @@ def main() -> None:
         chosen = [photo for photo in photos if (np.ptp(photo.image[::8, ::8], axis=2).max() == 0) == grey]
         print(f"{name}: {summary(chosen, [found[photo.number] for photo in chosen])}")
 
-    sure = {number: boxes[boxes[:, 4] > THRESHOLD] for number, boxes in found.items()}
+    sure = {number: boxes[boxes[:, 4] > CONFIDENT_SCORE] for number, boxes in found.items()}
     people = [(box, sure[photo.number]) for photo in photos for box in photo.boxes if box[4]]
     heights = np.array([box[3] - box[1] for box, _ in people])
     seen = np.array([overlaps(box[None], boxes).max(initial=0) >= 0.5 for box, boxes in people])

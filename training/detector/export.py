@@ -12,11 +12,11 @@ import torch
 from scipy.special import expit, logit
 from torch import Tensor, nn
 
+from actors.tracking.boxes import CONFIDENT_SCORE
 from actors.vision.detector import load_detector
 from actors.vision.layouts.builtin import BUILTIN_STRIDES, builtin_input
 from training.detector import held_out
 from training.detector.doubling import double_by_copying
-from training.detector.held_out import THRESHOLD
 from training.detector.mosaics import SIDE_PX, Mosaics
 from training.detector.network import Network, student
 from training.detector.photos import Photo, read_photos
@@ -40,12 +40,12 @@ class MapsOnly(nn.Module):
 
 
 def write(checkpoint: Path, samples: list[np.ndarray], threshold: float, out: Path) -> None:
-    """Exports the network so that what it scored `threshold` reads THRESHOLD."""
+    """Exports the network so that what it scored `threshold` reads CONFIDENT_SCORE."""
     network = student()
     network.load_state_dict(torch.load(checkpoint, map_location="cpu"))
     for layer in network.head.predict:
         layer.weight.data[4] *= LOGIT_GAIN
-        layer.bias.data[4] = LOGIT_GAIN * (layer.bias.data[4] - logit(threshold)) + logit(THRESHOLD)
+        layer.bias.data[4] = LOGIT_GAIN * (layer.bias.data[4] - logit(threshold)) + logit(CONFIDENT_SCORE)
     export_int8(MapsOnly(network), samples, list(BUILTIN_STRIDES), out, any_size=True)
     model = onnx.load(out)
     double_by_copying(model)
@@ -71,11 +71,11 @@ def main() -> None:
     mosaics = Mosaics([photo for photo in photos if not photo.held_out], [], [])
     samples = [builtin_input(image, (SIDE_PX, SIDE_PX)) for image, _ in islice(mosaics, CALIBRATION_MOSAICS)]
 
-    write(arguments.checkpoint, samples, THRESHOLD, arguments.out)
-    excess = logit(best_threshold(arguments.out, unseen)) - logit(THRESHOLD)
-    threshold = expit(logit(THRESHOLD) + excess / LOGIT_GAIN)
+    write(arguments.checkpoint, samples, CONFIDENT_SCORE, arguments.out)
+    excess = logit(best_threshold(arguments.out, unseen)) - logit(CONFIDENT_SCORE)
+    threshold = expit(logit(CONFIDENT_SCORE) + excess / LOGIT_GAIN)
     write(arguments.checkpoint, samples, threshold, arguments.out)
-    print(f"a score of {threshold:.2f} now reads {THRESHOLD}")
+    print(f"a score of {threshold:.2f} now reads {CONFIDENT_SCORE}")
     print(held_out.report(unseen, partial(load_detector(str(arguments.out)).detect, scale=1.0)))
 
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from training.detector.photos import Photo, overlaps
 
-THRESHOLD = 0.45  # the score from which the tracker believes a box
 SMALLEST_SCORED_PX = 20  # the smallest person of a typical frame, once it is resized for the network
 
 
@@ -32,7 +31,10 @@ def average_precision(rows: np.ndarray, people: int) -> float:
     return 100 * float(np.maximum.accumulate(precision[::-1])[::-1] @ rows[:, 1]) / people
 
 
-def report(photos: list[Photo], detect: Callable[[np.ndarray], np.ndarray]) -> str:
-    found = [detect(photo.image) for photo in photos]
+def precisions(photos: list[Photo], found: list[np.ndarray]) -> str:
     loose, tight = (average_precision(*outcomes(photos, found, overlap)) for overlap in (0.5, 0.75))
-    return f"{len(photos)} held-out pictures: AP {loose:.1f} at IoU 0.5, {tight:.1f} at IoU 0.75"
+    return f"AP {loose:.1f} at IoU 0.5, {tight:.1f} at IoU 0.75"
+
+
+def report(photos: list[Photo], detect: Callable[[np.ndarray], np.ndarray]) -> str:
+    return f"{len(photos)} held-out pictures: {precisions(photos, [detect(photo.image) for photo in photos])}"

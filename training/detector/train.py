@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
 
+from actors.vision.detector import suppress
+from actors.vision.layouts.grid import LOWEST_SCORE
 from training.detector import held_out
 from training.detector.cutouts import read_cutouts
 from training.detector.losses import Imitation, assign, detection_losses, teacher_losses
@@ -51,8 +52,7 @@ def detect(network: Network, image: np.ndarray) -> np.ndarray:
     padded = np.pad(image, [(0, PADDED_PX - side) for side in image.shape[:2]] + [(0, 0)])
     cells = decode(network(as_input(torch.from_numpy(padded)[None].to(DEVICE))).maps)
     rows = torch.cat([cells.boxes[0], cells.logits.sigmoid().T], 1).cpu().numpy()
-    kept = cv2.dnn.NMSBoxes(np.c_[rows[:, :2], rows[:, 2:4] - rows[:, :2]], rows[:, 4], 0.05, 0.5)
-    return rows[np.array(kept, int)]
+    return suppress(rows[rows[:, 4] > LOWEST_SCORE], 0.5)
 
 
 def placed(network: Network, weights: Path | None = None) -> Network:

@@ -1,10 +1,8 @@
-"""Fits the rates of fast mode to the observations, and writes twin/fast/rates.json.
+"""Fits the rates of fast mode to the observations, and writes twin/fast/rates.json."""
 
-Usage: python -m training.fast.fit OBSERVATIONS.npz
-"""
-
+import argparse
 import json
-import sys
+from pathlib import Path
 
 import numpy as np
 from scipy.optimize import nnls
@@ -155,8 +153,10 @@ def rounded(value):
     return float(f"{value:.4g}") if isinstance(value, float) else value
 
 
-def main(path):
-    seen = dict(np.load(path))
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("observations", type=Path, help="the output of training.fast.observe")
+    seen = dict(np.load(parser.parse_args().observations))
     people = People(seen["people"])
     score, score_shares = scores(people)
     box, tails, box_shares = boxes(people)
@@ -186,4 +186,4 @@ def main(path):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main()

@@ -1,11 +1,9 @@
-"""Runs the real detector, encoder and change gate on rendered clips, and notes what they made of each person.
+"""Runs the real detector, encoder and change gate on rendered clips, and notes what they made of each person."""
 
-Usage: python -m training.fast.observe OBSERVATIONS.npz
-"""
-
+import argparse
 import math
-import sys
 from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from actors.vision.closer import is_small, look_closer
 from actors.vision.detector import load_detector
 from scenarios.layouts import busy
 from twin import Person
+from twin.devices.camera import exposure_and_noise
 from twin.fast.sketch import cues_of, share_inside, shift_px, sketch
 from twin.scenario.camera import Camera
 from twin.scenario.site import Lamp
@@ -81,10 +80,9 @@ class Observer:
         aim = Pose(
             pose.pan_deg + rng.uniform(-8, 8), pose.tilt_deg + rng.uniform(0, 9), rng.choice([1] * 4 + [1.6, 2.5])
         )
-        view, camera = View(width, width * 9 // 16, 60, aim), Camera()
-        light = viewpoint.lighting.at(start_s)
-        exposure_s = camera.exposure + light.darkness * (camera.night_exposure - camera.exposure)
-        noise = (camera.noise + light.darkness * (camera.night_noise - camera.noise)) * rng.choice([1, 1, 1, 0.3, 2.4])
+        view, light = View(width, width * 9 // 16, 60, aim), viewpoint.lighting.at(start_s)
+        exposure_s, noise = exposure_and_noise(Camera(), light.darkness)
+        noise *= rng.choice([1, 1, 1, 0.3, 2.4])
         smear_px = rng.choice([0, 0, 0, rng.uniform(0, 4), rng.uniform(0, 30)]) * width / 640
         sensor, grey, before = Sensor(noise, rng), bool(light.infrared_m), []
         for time_s in (start_s + MOMENTS_S).tolist():
@@ -164,7 +162,13 @@ def observe(observer, path, hours, ranges_m, raised_deg):
         print(seed, {name: len(rows) for name, rows in observer.rows.items()}, flush=True)
 
 
-if __name__ == "__main__":
-    observer = Observer()
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path, help="the .npz file to write")
+    path, observer = parser.parse_args().out, Observer()
     for each in PASSES:
-        observe(observer, sys.argv[1], *each)
+        observe(observer, path, *each)
+
+
+if __name__ == "__main__":
+    main()

@@ -47,6 +47,12 @@ class Spender(Protocol):
         """Answer with the result, once the board has done this work."""
 
 
+def exposure_and_noise(settings: Camera, darkness: float) -> tuple[float, float]:
+    """Each rises to its night value as `darkness` goes from 0 to 1."""
+    exposure_s = settings.exposure + darkness * max(settings.night_exposure - settings.exposure, 0)
+    return exposure_s, settings.noise + darkness * max(settings.night_noise - settings.noise, 0)
+
+
 class SimulatedCamera:
     """Takes frames at its own rate, whether or not anyone wants them. Only those captured are rendered.
 
@@ -131,10 +137,8 @@ class SimulatedCamera:
     def shot_at(self, taken_s: float, scene_s: float | None = None) -> Shot:
         """`scene_s` is the scene's time, if it is not the head's."""
         scene_s = taken_s if scene_s is None else scene_s
-        settings, light = self._settings, self._viewpoint.lighting.at(scene_s)
-        view = self._view(self._head.true_pose_at(taken_s))
-        exposure_s = settings.exposure + light.darkness * max(settings.night_exposure - settings.exposure, 0)
-        noise = settings.noise + light.darkness * max(settings.night_noise - settings.noise, 0)
+        light, view = self._viewpoint.lighting.at(scene_s), self._view(self._head.true_pose_at(taken_s))
+        exposure_s, noise = exposure_and_noise(self._settings, light.darkness)
         return Shot(view, scene_s, exposure_s, noise, self._smear_px(view, taken_s, exposure_s), bool(light.infrared_m))
 
     def picture(self, shot: Shot) -> Image:
