@@ -8,8 +8,8 @@ counts: rendering, networks, tracking, rules, devices and the referee. A run wit
 same digest, checks those conditions and splits the time by part.
 
 The peer cuts the same views from the same panorama, and gives them to SSD MobileNet v1 in int8. That runs on LiteRT, if
-it is installed, and on onnxruntime, and the faster counts. It takes a turn before and after each longer run, since a
-machine's speed drifts. Its time is the median of a turn, after a frame that warms its caches.
+it is installed, and on onnxruntime, and the faster counts. Since a machine's speed drifts, the longer run is paused
+every second for a turn of the peer. The peer's time is the median of a turn, after a frame that warms its caches.
 """
 
 import argparse
@@ -17,10 +17,12 @@ import json
 import math
 import os
 import resource
+import signal
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from importlib.util import find_spec
 from itertools import cycle, islice
 from pathlib import Path
@@ -36,7 +38,8 @@ from twin.planning.site_file import write_site
 from twin.world.cache import baked
 
 MODELS = Path(os.environ["PTZ_TWIN_DATA"], "models")
-ARRIVED_S, END_S, PEER_FRAMES = 7, 57, 10
+ARRIVED_S, END_S = 7, 57
+TURN_S, PEER_FRAMES = 1, 3
 PEOPLE = (
     Person(does="circling", at=(-1, 11), radius_m=1.3, duration=70),
     Person(does="circling", at=(1.5, 14.5), radius_m=1.8, duration=70),
@@ -84,12 +87,20 @@ class Peer:
         return 1000 * np.diff(marks_s)
 
 
-def typed(site_file, duration_s):
+def typed(site_file, duration_s, in_pauses=lambda: None):
     """The CPU time of the command, and its summary."""
     command = [sys.executable, "-m", "tui", "run", site_file, "--duration", f"{duration_s}s", "--json"]
     before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    summary = json.loads(subprocess.check_output(command))
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s, summary
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                summary = json.loads(child.communicate(timeout=TURN_S)[0])
+                return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s, summary
+            child.send_signal(signal.SIGSTOP)
+            try:
+                in_pauses()
+            finally:
+                child.send_signal(signal.SIGCONT)
 
 
 def inspected(site_file):
@@ -115,20 +126,21 @@ def inspected(site_file):
 
 def compare(site_file, rounds):
     views, digest = inspected(site_file)
-    peer, panning, turns = Peer(), cycle(views), []
-    for _ in range(rounds):
-        short_s, short = typed(site_file, ARRIVED_S)
-        before_ms = peer.turn_ms(panning)
-        long_s, long = typed(site_file, END_S)
-        assert long["digest"] == digest, "the command ran something else than was checked"
-        peer_ms = (before_ms + peer.turn_ms(panning)) / 2
-        turns.append((1000 * (long_s - short_s) / (long["frames"] - short["frames"]), *peer_ms))
+    peer, panning = Peer(), cycle(views)
 
-    twin_ms, view_ms, *detectors_ms = np.mean(turns, axis=0)
+    def one_round():
+        turns_ms = []
+        short_s, short = typed(site_file, ARRIVED_S)
+        long_s, long = typed(site_file, END_S, lambda: turns_ms.append(peer.turn_ms(panning)))
+        assert long["digest"] == digest, "the command ran something else than was checked"
+        return 1000 * (long_s - short_s) / (long["frames"] - short["frames"]), *np.mean(turns_ms, axis=0)
+
+    rounds_ms = [one_round() for _ in range(rounds)]
+    twin_ms, view_ms, *detectors_ms = np.mean(rounds_ms, axis=0)
     print(f"ptz-twin run {twin_ms:.1f} ms")
     print(f"py360convert {view_ms:.1f} ms", *map("SSD on {} {:.1f}".format, peer.runtimes, detectors_ms), sep="; ")
     share = twin_ms / (view_ms + min(detectors_ms))
-    shares = [own / (view + min(detectors)) for own, view, *detectors in turns]
+    shares = [own / (view + min(detectors)) for own, view, *detectors in rounds_ms]
     print(f"the twin costs {share:.3f} of the peer's frame, and {min(shares):.3f} to {max(shares):.3f} by round")
 
 
