@@ -2,8 +2,11 @@
 
 import math
 from bisect import bisect_left
+from collections import deque
 from collections.abc import Iterator
+from copy import deepcopy
 from operator import attrgetter
+from typing import NamedTuple
 
 from twin.scenario.scenario import Scenario
 from twin.scoring.trespass import STEP_S, ZoneWatcher, walks
@@ -12,7 +15,16 @@ from twin.world import World
 from twin.world.timeline import Timeline
 
 _STEPS_AT_ONCE = 240
+_STANDS = 16  # are kept to go back to, so that adding someone late in a long run is quick
 _START = attrgetter("start_s")
+
+
+class _Stand(NamedTuple):
+    """How far the work had got. All that starts before `settled_s` was in `truths`."""
+
+    watched_s: float
+    settled_s: float
+    watchers: list[ZoneWatcher]
 
 
 class Agenda:
@@ -21,18 +33,23 @@ class Agenda:
     def __init__(self, scenario: Scenario, world: World) -> None:
         self._scenario, self._world = scenario, world
         self.truths: list[Truth] = []
+        self._first = _Stand(
+            0.0, -math.inf, [ZoneWatcher(zone, scenario) for zone in scenario.zones if not zone.ignore]
+        )
+        self._stands: deque[_Stand] = deque(maxlen=_STANDS)
         self._asked_s = 0.0
-        self.reconsider()
+        self.reconsider(0.0)
 
-    def reconsider(self) -> None:
-        """Once someone has been added to the world. Those that begin before they come keep their indices."""
-        scenario, world = self._scenario, self._world
+    def reconsider(self, from_s: float) -> None:
+        """Once someone who comes then has been added to the world. Those that begin before keep their indices."""
+        while self._stands and self._stands[-1].watched_s > from_s:
+            self._stands.pop()
+        self._watched_s, self._settled_s, self._watchers = deepcopy(self._stands[-1] if self._stands else self._first)
+        del self.truths[bisect_left(self.truths, self._settled_s, key=_START) :]
+        self._timeline, world = Timeline(self.truths), self._world
         scripted = [Truth(i.kind, i.figures, i.start_s, i.end_s, i.at) for i in world.incidents]
-        scripted += _things(scenario, world)
-        self._scripted = sorted((truth for truth in scripted if truth.start_s < world.duration_s), key=_START)
-        self._watchers = [ZoneWatcher(zone, scenario) for zone in scenario.zones if not zone.ignore]
-        self._watched_s, self._settled_s, self._timeline = 0.0, -math.inf, Timeline()
-        self.truths.clear()
+        scripted += _things(self._scenario, world)
+        self._scripted = sorted((t for t in scripted if self._settled_s <= t.start_s < world.duration_s), key=_START)
         self.reach(self._asked_s)
 
     def at(self, time_s: float, before_s: float = 0.0, after_s: float = 0.0) -> list[int]:
@@ -42,8 +59,10 @@ class Agenda:
 
     def reach(self, time_s: float) -> list[Truth]:
         """`truths`, once they hold all that have begun by then."""
-        self._asked_s = max(self._asked_s, time_s)
-        while self._settled_s <= min(time_s, self._world.duration_s):
+        self._asked_s = time_s = min(max(self._asked_s, time_s), self._world.duration_s)
+        if self._settled_s <= time_s:
+            self._stands.append(deepcopy(_Stand(self._watched_s, self._settled_s, self._watchers)))
+        while self._settled_s <= time_s:
             self._settled_s, settled = self._watch_on(), []
             for waiting in (self._scripted, *(watcher.found for watcher in self._watchers)):
                 count = bisect_left(waiting, self._settled_s, key=_START)

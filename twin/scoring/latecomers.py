@@ -12,5 +12,5 @@ def admit(person: Person, now_s: float, world: World, agenda: Agenda) -> tuple[P
     """The person as they will act, and when they will have left. One whose `start` has passed comes at once."""
     person = person.model_copy(update={"start": max(person.start, now_s + NOTICE_S)})
     left_s = world.add_person(person)
-    agenda.reconsider()
+    agenda.reconsider(person.start)
     return person, left_s

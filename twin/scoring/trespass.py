@@ -3,7 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from copy import copy, deepcopy
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -46,6 +47,12 @@ class ZoneWatcher:
         self._entered_s: dict[int, float] = {}
         self._latest: dict[int, Truth] = {}
         self.found: list[Truth] = []
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """It shares the zone and the scenario, which never change."""
+        twin = copy(self)
+        twin._latest, twin.found = deepcopy((self._latest, self.found), memo)
+        return twin
 
     def watch(self, steps: range, walks: Mapping[int, Walk]) -> None:
         """Only the steps at which someone is by the zone are taken, so far people cost little."""

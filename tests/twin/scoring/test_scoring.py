@@ -6,7 +6,9 @@ from actors.geometry import Pose, View
 from actors.messages import Alert, Delivered, Frame, Queued, Tracks
 from actors.objects.windows import Searched, Verdict
 from twin import Scenario
+from twin.scenario.people import Person
 from twin.scoring.agenda import Agenda
+from twin.scoring.latecomers import admit
 from twin.scoring.post import Post
 from twin.scoring.referee import Referee
 from twin.world import World
@@ -105,3 +107,23 @@ def test_a_zone_event_is_whole_when_first_asked_about_however_long_it_lasts():
     agenda = Agenda(scenario, World.of(scenario))
     [entry] = [agenda.truths[index] for index in agenda.at(110) if agenda.truths[index].zone]
     assert (entry.figures, entry.start_s, entry.end_s) == ((0,), pytest.approx(102, abs=2), pytest.approx(505, abs=3))
+
+
+def test_someone_added_late_is_scored_as_if_scripted_without_going_over_the_whole_past(monkeypatch):
+    zone = {"name": "pad", "polygon": [[0, -2], [4, -2], [4, 2], [0, 2]]}
+    keys = {"duration": 3000, "zones": [zone], "traffic": [{"routes": [[[-9, 0], [9, 0]]], "per_hour": 300}]}
+    guest = Person(does="loitering", at=(2, 1), start=2002)
+
+    def facts(agenda):
+        return [(each.kind, len(each.figures), each.start_s, each.end_s, each.at) for each in agenda.reach(3000)]
+
+    scenario = Scenario.model_validate(keys)
+    agenda = Agenda(scenario, world := World.of(scenario))
+    for time_s in range(0, 2001, 10):
+        agenda.at(time_s, 30)
+    earliest_s, tracks = [], world.tracks
+    monkeypatch.setattr(world, "tracks", lambda from_s, to_s: earliest_s.append(from_s) or tracks(from_s, to_s))
+    admit(guest, 2000, world, agenda)
+    scripted = Scenario.model_validate({**keys, "people": [guest]})
+    assert facts(agenda) == facts(Agenda(scripted, World.of(scripted))) != facts(Agenda(scenario, World.of(scenario)))
+    assert min(earliest_s) > 1800
