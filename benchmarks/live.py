@@ -134,6 +134,5 @@ if __name__ == "__main__":
     if lacking():
         sys.exit(lacking())
     with tempfile.TemporaryDirectory() as place, ExitStack() as started:
-        {"faults": faults, "disks": disks, "memory": memory, "peaks": peaks}[sys.argv[1]](
-            started, Path(place), *sys.argv[2:]
-        )
+        trials = {trial.__name__: trial for trial in (faults, disks, memory, peaks)}
+        trials[sys.argv[1]](started, Path(place), *sys.argv[2:])
