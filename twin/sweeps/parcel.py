@@ -30,12 +30,12 @@ class Parcel:
     folder: str
     digest: str
 
-    def moved(self, place: Callable[[str], str], options_too: bool = True) -> Self:
+    def moved(self, place: Callable[[str], str]) -> Self:
         """With every absolute path that it holds put elsewhere."""
 
         def move(value: Any) -> Any:
             if isinstance(value, dict):
-                return {key: move(inner) if options_too or key != "options" else inner for key, inner in value.items()}
+                return {key: move(inner) for key, inner in value.items()}
             if isinstance(value, list):
                 return [move(inner) for inner in value]
             is_path = isinstance(value, str) and not self.files.keys().isdisjoint((value, value.rpartition(":")[0]))
