@@ -17,6 +17,7 @@ def read_text(path: Path, largest_mb: int = LARGEST_MB) -> str:
     try:
         return "".join(_pieces(path, largest_mb, "strict", largest_mb * 10**6 + 1))
     except UnicodeDecodeError as error:
+        _require_plain(path, error.object.decode(error.encoding, "replace"))
         line = len((error.object[: error.start] + b".").splitlines())
         raise InputError(f"{path}, line {line}: it is not UTF-8 text: save the file as UTF-8") from None
 
@@ -44,9 +45,13 @@ def _pieces(path: Path, largest_mb: int, errors: str, piece_bytes: int) -> Itera
                 if max(size, so_far) > largest_mb * 10**6:  # a pipe has no size to ask for
                     cure = "check that it is the right file, or split it"
                     raise InputError(f"{path} is larger than {largest_mb} MB: {cure}")
-                if "\0" in (text := decoder.decode(content, ended)):
-                    cure = "check that it is the right file, and save it as UTF-8 text"
-                    raise InputError(f"{path} is not plain text: {cure}")
+                _require_plain(path, text := decoder.decode(content, ended))
                 yield text
     except OSError as error:
         raise InputError(f"{path} cannot be read ({error.strerror}): check the path") from None
+
+
+def _require_plain(path: Path, text: str) -> None:
+    if "\0" in text:
+        cure = "check that it is the right file, and save it as UTF-8 text"
+        raise InputError(f"{path} is not plain text: {cure}") from None
