@@ -2,6 +2,7 @@
 
 import math
 import time
+from array import array
 from collections import Counter
 from dataclasses import dataclass
 
@@ -92,7 +93,7 @@ def run_radios(scenario: Scenario, *, alerts_per_day: float = 10) -> Capacity:
     return Capacity(
         simulated_s=duration_s,
         cpu_s=time.process_time() - started_s,
-        alerts=len(tally.queued_s),
+        alerts=len(tally.waiting_s) + len(tally.latencies_s),
         delivered=len(tally.latencies_s),
         median_latency_s=median_s,
         p99_latency_s=p99_s,
@@ -107,17 +108,17 @@ def run_radios(scenario: Scenario, *, alerts_per_day: float = 10) -> Capacity:
 
 class _Tally:
     def __init__(self) -> None:
-        self.queued_s: dict[tuple[str, int], float] = {}
-        self.latencies_s: list[float] = []
+        self.waiting_s: dict[tuple[str, int], float] = {}
+        self.latencies_s = array("d")
         self.silences: Counter[str] = Counter()
         self.heartbeats = 0
 
     def __call__(self, now_s: float, station: str, message: Message) -> None:
         match message:
             case Queued(serial):
-                self.queued_s[station, serial] = now_s
+                self.waiting_s[station, serial] = now_s
             case Delivered(node, serial):
-                self.latencies_s.append(now_s - self.queued_s[node, serial])
+                self.latencies_s.append(now_s - self.waiting_s.pop((node, serial)))
             case Heartbeat():
                 self.heartbeats += 1
             case Reported(node, trouble) if trouble.kind == "silent":
