@@ -46,7 +46,7 @@ def report(trial, runs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("trials", nargs="+", choices=TRIALS)
-    parser.add_argument("--first-seed", type=int, default=9001, help="the rules were developed on seeds below 9000")
+    parser.add_argument("--first-seed", type=int, default=9101, help="the rules were developed on seeds below 9100")
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     with ProcessPoolExecutor(options.workers) as pool:

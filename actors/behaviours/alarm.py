@@ -10,6 +10,7 @@ from actors.messages import Alert
 
 _SAME_PEOPLE_S = 30.0  # the same people at it again within this time are the same incident
 _SAME_PLACE_S = 3.0  # and so is anyone else nearby, within this time
+_SAME_CLIMB_S = 8.0  # a climb is over once it has landed, and the next crosses a fence anew
 # These go on in one place, so the time that the camera looks away does not count: it may not know the people again.
 _STAYS = ("loitering", "circling", "gathering", "zone_entry", "zone_dwell")
 
@@ -54,7 +55,8 @@ class Alarm:
         new: dict[_Incident, tuple[Finding, set[int]]] = {}
         for finding in findings:
             alike = (known for known in self._incidents if (known.kind, known.zone) == (finding.kind, finding.zone))
-            incident = next((known for known in alike if known.covers(finding, now_s, _SAME_PEOPLE_S)), None)
+            same_people_s = _SAME_CLIMB_S if finding.kind == "fence_jump" else _SAME_PEOPLE_S
+            incident = next((known for known in alike if known.covers(finding, now_s, same_people_s)), None)
             if incident is None:
                 if self._explained(finding, now_s):
                     continue

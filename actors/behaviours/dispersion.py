@@ -20,11 +20,12 @@ from actors.behaviours.huddle import (
     same_way,
 )
 from actors.behaviours.scene import Finding, Scene, confidence
-from actors.behaviours.trail import Trail
+from actors.behaviours.trail import CLEAR_SCORE, Trail
 from actors.geometry import Point
 
 _STOOD_S = 1.5
 _SETTLED_S = 5.0  # whoever joins later than this before the break-up is walking through
+_GUEST_S = 8.0  # and one who came this lately may still be, behind the others
 _LEAVING_S = 7.0  # departures within this time of the group's last standing count as simultaneous
 _PASSING_S = 3.0  # passers-by this long before the break-up can still be taken for members
 _STRAIGHT_OUT = 0.85  # the cosine by which the course of someone not seen in the group must lead back to it
@@ -81,9 +82,13 @@ class Dispersion:
             return []
         outsiders = [trail for trail in scene.trails if not _belonged(trail, group)]
         gone = [trail for trail in gone if trail in known or not _may_be_passing(trail, outsiders, group)]
+        # Identities get mixed up inside a group, but whoever walked into it lately accounts for one who walks out.
+        unaccounted = (trail for trail in scene.trails if trail in gone or not _has_gone_on(trail, group))
+        guests = 0 if group.counted else sum(_came_lately(trail, group) for trail in unaccounted)
         scattered = (
-            len(gone) >= least
+            len(gone) - guests >= least
             and all_ways([_departure(trail, group) for trail in gone])
+            and all_ways([trail.motion.velocity for trail in gone])
             and not (len(known) > 3 and one_party([_departure(trail, group) for trail in known]))
             and (group.counted or most_at_once(gone, group.since_s) >= self.people)
         )
@@ -94,6 +99,23 @@ def _may_be_passing(emerged: Trail, outsiders: Sequence[Trail], group: _Group) -
     """Someone first seen walking off may instead be with a passer-by, or from inside a passing party."""
     courses = list(islice(passing_courses(outsiders, emerged.tracks[0].at, group.until_s - _PASSING_S), 2))
     return len(courses) > 1 or any(same_way(emerged.motion.velocity, course) for course in courses)
+
+
+def _came_lately(trail: Trail, group: _Group) -> bool:
+    """Whether they walked into the group from well outside, when it already stood."""
+    outside = False
+    for time_s, track in trail.since(max(group.until_s - _GUEST_S, group.since_s)):
+        motion = trail.motion_at(time_s)
+        off_m = math.dist(motion.at, group.middle)
+        if outside and off_m < HUDDLE_M:
+            return True
+        if off_m > APART_M + track.doubt_m and motion.speed_m_s > WALKING_M_S and track.score >= CLEAR_SCORE:
+            outside = True
+    return False
+
+
+def _has_gone_on(trail: Trail, group: _Group) -> bool:
+    return math.dist(trail.motion.at, group.middle) >= APART_M
 
 
 def _departure(trail: Trail, group: _Group) -> Point:

@@ -9,7 +9,7 @@ from statistics import median
 import numpy as np
 
 from actors.behaviours.trail import Motion, Trail
-from actors.geometry import Point, angle_between_deg
+from actors.geometry import Point, angle_between_deg, overlap
 from actors.messages import Track
 
 HUDDLE_M = 2.2  # the radius of a group that stands together
@@ -21,6 +21,7 @@ _STOPPED_S, _DRIFT_M = 2.0, 0.4
 _HEAD_SHARE = 0.14  # of a person's height
 _BY_M = 3.5  # whoever walks this close may be lost among the group's boxes
 WALKING_M_S = 0.6
+_COURSE_S = 1.5  # how long a new trail takes to show where it is going
 _FIRM_SCORE, _FAINT_SCORE = 0.5, 0.3
 
 
@@ -58,10 +59,11 @@ def passing_courses(trails: Iterable[Trail], middle: Point, since_s: float) -> I
     for trail in trails:
         start = trail.index(since_s)
         offs_m = [math.dist(track.at, middle) for track in trail.tracks[start:]]
-        if offs_m and trail.span_s > 0.9:
+        if offs_m and trail.span_s > 0.6:
             nearest = start + offs_m.index(off_m := min(offs_m))
             if off_m < _BY_M + trail.tracks[nearest].doubt_m:
-                motion = trail.motion_at(trail.times_s[nearest])
+                # Someone first seen stepping out of the group is nearest to it before they have any course.
+                motion = trail.motion_at(max(trail.times_s[nearest], trail.times_s[0] + _COURSE_S))
                 if motion.speed_m_s > WALKING_M_S:
                     yield motion.velocity
 
@@ -82,6 +84,19 @@ def _share_a_head(one: Track, other: Track) -> bool:
     a, b = one.sight, other.sight
     head = _HEAD_SHARE * max(a.feet_slope - a.head_slope, b.feet_slope - b.head_slope)
     return math.dist(a.bearing, b.bearing) < head and abs(a.head_slope - b.head_slope) < head
+
+
+def could_have_slipped(trail: Trail, everyone: Iterable[Trail], start_s: float, end_s: float) -> bool:
+    """Whether the box touched someone else's for a part of this time. Only then can it pass from one to the other."""
+    own = {time_s: track for time_s, track in trail.since(start_s) if time_s <= end_s}
+    others = (pair for other in everyone if other is not trail for pair in other.since(start_s))
+    touching = {time_s for time_s, track in others if time_s in own and _touches(own[time_s], track)}
+    return len(touching) > 0.15 * len(own)
+
+
+def _touches(one: Track, other: Track) -> bool:
+    """A second box on one person, such as on what shows above a wall, is nobody else."""
+    return bool(one.box and other.box and overlap(one.box, other.box)) and not _share_a_head(one, other)
 
 
 def _distinct(trails: Sequence[Trail], since_s: float) -> dict[float, list[Trail]]:

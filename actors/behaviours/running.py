@@ -7,15 +7,17 @@ from itertools import pairwise
 from statistics import median
 
 from actors.behaviours.fence_jump import could_be_climbing
-from actors.behaviours.huddle import is_standing
+from actors.behaviours.huddle import could_have_slipped, is_standing
 from actors.behaviours.scene import Finding, Scene, confidence
-from actors.behaviours.trail import Trail
+from actors.behaviours.trail import Motion, Trail
 
 _HOLD_S = 1.5
 _GLIMPSE_S, _PLAINLY = 0.95, 1.25  # a shorter time will do for so many times the speed, across the view
 _WANDER = 0.05  # the share that a wandering box can add to a speed for that long; thrice as much along the view
 _DEVIATIONS = 1.5
+_SLIP_M, _SLIP_DEVIATIONS = 0.6, 5.0  # how far a box can be drawn by one that it touches: a body's width, or in range
 _FASTEST_M_S = 10.0  # beyond a sprinter, it is the track that leaps
+_UNSEEN_SHARE = 0.7
 _CROWD, _BOLT_S, _BOLT_TIMES = 3, 2.5, 3.5  # to bolt is to go so many times as fast as so long before
 _GROUP_M = 12.0  # runners this close are one incident
 
@@ -29,7 +31,7 @@ class Running:
         for trail in scene.present:
             if trail.motion.speed_m_s < self.speed_m_s / 2 or not trail.is_credible:
                 continue
-            speed_m_s = self._held_speed(trail)
+            speed_m_s = self._held_speed(trail, scene)
             if self.speed_m_s <= speed_m_s < max(_FASTEST_M_S, 2 * self.speed_m_s) and not could_be_climbing(trail):
                 sure = confidence([trail], speed_m_s, self.speed_m_s)
                 yield Finding("running", trail.motion.at, (trail,), speed_m_s, sure, _GROUP_M)
@@ -43,18 +45,18 @@ class Running:
             sure = confidence(fleeing, speed_m_s, self.speed_m_s)
             yield Finding("running", fleeing[0].motion.at, tuple(fleeing), speed_m_s, sure, _GROUP_M)
 
-    def _held_speed(self, trail: Trail) -> float:
+    def _held_speed(self, trail: Trail, scene: Scene) -> float:
         """The speed over the last moments, less its doubt. Longer stretches serve where the range is unsure."""
-        glimpsed_m_s = self._speed_since(trail, trail.seen_s - _GLIMPSE_S) * trail.share_across
+        glimpsed_m_s = self._speed_since(trail, scene, trail.seen_s - _GLIMPSE_S) * trail.share_across
         margin = 1 + _WANDER + 2 * _WANDER * trail.share_along if trail.last.sight else 1.0
         readings = (
-            (self._speed_since(trail, trail.seen_s - 2 * _HOLD_S), 1.0),
-            (self._speed_since(trail, trail.seen_s - _HOLD_S), margin),
+            (self._speed_since(trail, scene, trail.seen_s - 2 * _HOLD_S), 1.0),
+            (self._speed_since(trail, scene, trail.seen_s - _HOLD_S), margin),
             (glimpsed_m_s, _PLAINLY),
         )
         return max((speed_m_s for speed_m_s, times in readings if speed_m_s >= times * self.speed_m_s), default=0.0)
 
-    def _speed_since(self, trail: Trail, since_s: float) -> float:
+    def _speed_since(self, trail: Trail, scene: Scene, since_s: float) -> float:
         stop = len(trail.times_s)
         start = min(trail.index(since_s + 2e-6) - 1, stop - 3)
         if start < 0 or trail.seen_s - trail.times_s[start] > 3 * _HOLD_S:
@@ -70,9 +72,24 @@ class Running:
         whole = trail.fit(start, stop)
         if trail.last.sight is None:
             return (first.speed_m_s + second.speed_m_s) / 2
-        # A box's error lasts for a second or so, and does not average out as the fit assumes.
-        lasting_m_s = median(track.doubt_m for track in trail.tracks[start:]) / (trail.seen_s - trail.times_s[start])
-        return whole.speed_m_s - _DEVIATIONS * trail.share_along * max(whole.doubt_m_s, lasting_m_s)
+        return 0.0 if _was_mostly_unseen(trail, start) else whole.speed_m_s - _allowance_m_s(trail, scene, start, whole)
+
+
+def _allowance_m_s(trail: Trail, scene: Scene, start: int, whole: Motion) -> float:
+    """How much of the speed from this sample on may be the box's doing."""
+    since_s = trail.times_s[start]
+    doubt_m, seconds = median(track.doubt_m for track in trail.tracks[start:]), trail.seen_s - since_s
+    # A box's error lasts for a second or so, and does not average out as the fit assumes.
+    allowance_m_s = _DEVIATIONS * trail.share_along * max(whole.doubt_m_s, doubt_m / seconds)
+    if could_have_slipped(trail, scene.trails, since_s, trail.seen_s):
+        return max(allowance_m_s, _SLIP_M / seconds, _SLIP_DEVIATIONS * trail.share_along * doubt_m / seconds)
+    return allowance_m_s
+
+
+def _was_mostly_unseen(trail: Trail, start: int) -> bool:
+    """Across one long gap, the trail may have been handed to someone else."""
+    times_s = trail.times_s[start:]
+    return max(later - earlier for earlier, later in pairwise(times_s)) > _UNSEEN_SHARE * (times_s[-1] - times_s[0])
 
 
 def _has_bolted(trail: Trail) -> bool:

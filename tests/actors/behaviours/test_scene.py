@@ -1,7 +1,10 @@
 import pickle
 
+from actors.behaviours.running import Running
 from actors.behaviours.scene import Scene
+from actors.geometry import Pose, View
 from actors.messages import Track
+from actors.tracking.mount import KnownMount
 
 
 def test_someone_who_stays_under_ever_new_identities_keeps_one_trail_of_one_size():
@@ -12,3 +15,12 @@ def test_someone_who_stays_under_ever_new_identities_keeps_one_trail_of_one_size
             sizes.append(len(pickle.dumps(scene)))
     assert [trail.key for trail in scene.trails] == [1000]
     assert max(sizes) < 1.05 * sizes[0]
+
+
+def test_a_trail_that_is_handed_on_across_a_long_gap_is_not_a_runner():
+    lines, scene = KnownMount((0, 0, 5)).sightlines(View(640, 360, pose=Pose(0, -18))), Scene()
+    for time_s, identity in [(0, 1), (0.2, 1), (0.4, 1), (2.6, 2), (2.8, 2)]:
+        box = (60 + 150 * time_s, 120, 82 + 150 * time_s, 185)
+        scene.advance(time_s, [Track(identity, (-6 + 4 * time_s, 14), 0.1, 0.9, box, lines.sight(box))])
+    assert len(scene.trails) == 1
+    assert list(Running(2.7).check(scene)) == []

@@ -136,3 +136,30 @@ def test_three_who_bolt_from_a_stroll_are_running_too(alerts):
     bolting = [[(0, x, 16), (5, x, 19), (6.8, 1.27 * x, 24.1)] for x in (-4, 0.5, 4)]
     assert alerts(bolting[1]) == []
     assert [alert.kind for alert in alerts(*bolting)] == ["running"]
+
+
+def test_a_passer_by_who_comes_out_of_a_meeting_under_a_new_identity_is_not_a_fourth(alerts):
+    three = spokes(3, (0, 6), (4, 0.8), (25, 0.8))
+    lost = [(2, -6, 15.5), (6.5, -0.3, 15.5)]
+    assert alerts(*three, lost, [(9.8, 2.4, 15.5), (14, 7, 15.5)]) == []
+
+
+def test_someone_lost_in_a_meeting_on_their_way_out_of_the_picture_is_not_a_fourth(alerts):
+    three = [[(t, x + 6.3, y) for t, x, y in person] for person in spokes(3, (0, 6), (4, 0.8), (25, 0.8))]
+    second = [(0, 3, 19), (4, 6.5, 15), (25, 6.5, 15)]
+    assert alerts(second, *three[1:], [(2, 0, 13.6), (6.5, 5.6, 13.6)]) == []
+
+
+def test_a_passer_by_who_takes_a_member_s_identity_adds_nobody_to_those_who_part(alerts):
+    first, *others = spokes(3, (0, 0.8), (10, 0.8), (14, 6.5))
+    passer_by = [(3, 0.5, 20), (7, 0.2, 15.6)]
+    unseen_until_it_parts = [(10.5, 0.2, 13), (14.5, 1, 8)]
+    assert [alert.kind for alert in alerts(first, *others, unseen_until_it_parts)] == ["dispersion"]
+    assert alerts(first, *others, unseen_until_it_parts, passer_by) == []
+
+
+def test_a_box_that_drifts_to_a_brisk_walker_s_companion_is_not_a_runner(alerts):
+    drifting = [(0, -7, 14), (2, -2.6, 14), (3.5, 1.9, 14), (5.5, 6.3, 14)]
+    beside, ahead = ([(0, x, 15), (5.5, x + 12.1, 15)] for x in (-7, -6.1))
+    assert [alert.kind for alert in alerts(drifting, missed=0)] == ["running"]
+    assert alerts(drifting, beside, ahead, missed=0) == []
