@@ -1,5 +1,7 @@
 """Turns timm's weights of MobileNetV3-Large (Howard et al., ICCV 2019) into an ONNX graph, without PyTorch."""
 
+import runpy
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,15 +12,19 @@ from actors.errors import InputError
 from actors.extras import needing
 
 with needing("objects"):
-    from onnx import NodeProto, TensorProto, helper, numpy_helper
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
+
+    # The classes of ONNX's messages, without the package round them, whose tables of types take 0.8 s to import.
+    _ONNX = runpy.run_path(str(distribution("onnx").locate_file("onnx/onnx_ml_pb2.py")))
 
 Weights: TypeAlias = NDArray[np.float32]
 
 # Table 1 of the paper: the blocks of each stage, the stride of its first, and its activation.
 STAGES = ((1, 1, "Relu"), (2, 2, "Relu"), (3, 2, "Relu"), (4, 2, "HardSwish"), (2, 1, "HardSwish"), (3, 2, "HardSwish"))
 NORM_EPSILON = 1e-5  # PyTorch's default, which timm keeps for these weights
+
+_FLOAT = _ONNX["TensorProto"].FLOAT
 
 
 def convert(weights_file: Path) -> bytes:
@@ -35,8 +41,8 @@ def convert(weights_file: Path) -> bytes:
 class _Builder:
     def __init__(self, weights: dict[str, Weights]) -> None:
         self._weights = weights
-        self._nodes: list[NodeProto] = []
-        self._constants: list[TensorProto] = []
+        self._nodes: list[dict[str, Any]] = []
+        self._constants: list[dict[str, Any]] = []
 
     def model(self) -> bytes:
         x = self._node("HardSwish", self._convolve("picture", "conv_stem", "bn1", stride=2))
@@ -46,14 +52,14 @@ class _Builder:
         x = self._node("HardSwish", self._convolve(x, "blocks.6.0.conv", "blocks.6.0.bn1"))
         x = self._node("Flatten", self._node("GlobalAveragePool", x))
         logits = self._dense(self._node("HardSwish", self._dense(x, "conv_head")), "classifier")
-        graph = helper.make_graph(
-            self._nodes,
-            "mobilenetv3_large_100",
-            [helper.make_tensor_value_info("picture", TensorProto.FLOAT, ["count", 3, "height", "width"])],
-            [helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["count", 1000])],
-            self._constants,
-        )
-        model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 14)], ir_version=8)
+        graph = {
+            "name": "mobilenetv3_large_100",
+            "node": self._nodes,
+            "initializer": self._constants,
+            "input": [_port("picture", "count", 3, "height", "width")],
+            "output": [_port(logits, "count", 1000)],
+        }
+        model = _ONNX["ModelProto"](graph=graph, opset_import=[{"domain": "", "version": 14}], ir_version=8)
         return bytes(model.SerializeToString())
 
     def _block(self, x: str, name: str, stride: int, activation: str) -> str:
@@ -96,10 +102,22 @@ class _Builder:
         return self._node("Gemm", x, self._constant(matrix), self._constant(bias), transB=1)
 
     def _constant(self, values: Weights) -> str:
-        self._constants.append(numpy_helper.from_array(values.astype(np.float32), f"weights{len(self._constants)}"))
-        return str(self._constants[-1].name)
+        name, raw = f"weights{len(self._constants)}", values.astype("<f4").tobytes()
+        self._constants.append({"name": name, "dims": values.shape, "data_type": _FLOAT, "raw_data": raw})
+        return name
 
     def _node(self, operation: str, *inputs: str, **attributes: Any) -> str:
         output = f"{operation}{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operation, inputs, [output], **attributes))
+        listed = [_attribute(*each) for each in sorted(attributes.items())]
+        self._nodes.append({"op_type": operation, "input": inputs, "output": [output], "attribute": listed})
         return output
+
+
+def _attribute(name: str, value: float | list[int]) -> dict[str, Any]:
+    kind, field = {float: ("FLOAT", "f"), int: ("INT", "i"), list: ("INTS", "ints")}[type(value)]
+    return {"name": name, "type": kind, field: value}
+
+
+def _port(name: str, *shape: int | str) -> dict[str, Any]:
+    sizes = [{"dim_param" if isinstance(size, str) else "dim_value": size} for size in shape]
+    return {"name": name, "type": {"tensor_type": {"elem_type": _FLOAT, "shape": {"dim": sizes}}}}
