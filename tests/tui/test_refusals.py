@@ -54,7 +54,6 @@ def refusal(command, contents, tmp_path):
         (["run", "typo.toml"], "typo.toml: nodes[0].bord: unknown key: did you mean `board`?"),
         (["run", "--set", "nodes.gate.at=[0,0,-5]"], "at[2]: should be greater than or equal to 0.01"),
         (["run", "--duration", "soon"], '"soon" is no length of time'),
-        (["run", "--duration", "400d"], "duration: is over 366 days"),
         (["run", "gone.toml"], "there is no scenario gone.toml"),
         (["run", "--out", "kept"], "already exists"),
         (["run", "--out", "typo.toml/a"], "cannot write in typo.toml"),

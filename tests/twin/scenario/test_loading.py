@@ -40,7 +40,7 @@ def test_durations_read_as_people_write_them(text, seconds):
         ("[[nodes]]\nname = 'a'\n[[nodes]]\nname = 'a'", 'two `nodes` are named "a"'),
         ('duration = "3m"', '"3m" is no length of time'),
         ("duration = true", "duration"),
-        ('duration = "900d"', "duration: should be less than or equal to"),
+        ('duration = "900d"', "duration: is over 366 days"),
         ('start_time = "2 am"', 'start_time: "2 am" is no time'),
         ("[nodes]\nname = 'a'", "nodes: should be a list"),
         ("[[zones]]\nname = 'z'\npolygon = [[0, 0], [1, 1], [2, 2]]", "zones[0]: the polygon encloses nothing"),
