@@ -1,6 +1,7 @@
 """The `ptz-twin` command."""
 
 import atexit
+import errno
 import gc
 import io
 import os
@@ -86,6 +87,19 @@ for command in (
 app.add_typer(study.studies, name="study")
 
 
+def _obey() -> None:
+    """A path that is too long, or in a folder that the user may not enter, can fail wherever it is first looked at."""
+    try:
+        app(prog_name="ptz-twin")
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.ENAMETOOLONG) or error.filename is None:
+            raise
+        from actors.settings import quoted
+
+        problem = f"{quoted(error.filename)} cannot be used ({error.strerror})"
+        raise InputError(f"{problem}: check the path, and who owns it") from None
+
+
 def main() -> None:
     gc.set_threshold(50_000)  # at the usual 700, collections add a sixth to the time that imports take
     atexit.register(gc.freeze)  # or Python searches every library for garbage as it ends
@@ -103,7 +117,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        app(prog_name="ptz-twin")
+        _obey()
     except InputError as error:
         from twin.wording import harmless
 
