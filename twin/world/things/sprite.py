@@ -18,7 +18,7 @@ Texels: TypeAlias = tuple[Singles, Singles]
 """Colour is blue, green, red and cover. Form is the normal's right, down and forward, and the way out of the sprite's
 plane towards the lens. Both are multiplied by the cover, so that they can be averaged."""
 
-MOST_BYTES = 48_000_000  # of all sprites together: as much as 1.5 million pixels of objects need
+MOST_BYTES = 24_000_000  # of all sprites together: enough for objects that fill two pictures of 640 x 480
 
 _LARGEST_PX = 1024
 _STEPS_AN_OCTAVE = 4
