@@ -26,5 +26,5 @@ class Spool(sqlite3.Connection):
             with self:
                 yield
         except sqlite3.OperationalError as error:
-            cure = "set TMPDIR to a folder with room for ten times the table"
+            cure = "set TMPDIR to a folder with more room"
             raise InputError(f"{self._source} could not be sorted ({error}): {cure}") from None

@@ -29,9 +29,9 @@ CASES = [
     Case(
         "traffic",
         "`run`, fast mode, `traffic`",
-        "6 h, 60 passers-by",
+        "5 h, 150 passers-by",
         partial(calls.run_fast, kind=sites.roadside),
-        Size(6 * 3600, people=10),
+        Size(5 * 3600, people=30),
     ),
     Case("save", "`run` with `--out --video`", _YARD, calls.run_and_save),
     Case("replay", "`replay`", "That run", calls.replay),

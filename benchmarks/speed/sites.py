@@ -103,9 +103,9 @@ def quiet_hours(seed, size):
 
 
 def roadside(seed, size):
-    """`size.people` an hour pass on a road beyond the cameras' reach, and a fiftieth as many cross the yard."""
-    road, across = [[-30, 400], [30, 400]], [each["path"] for each in crossings(seed, 0, 1)]
-    traffic = [{"routes": [road], "per_hour": size.people}, {"routes": across, "per_hour": size.people / 50}]
+    """`size.people` an hour pass on a road beyond the cameras' reach, and a hundredth as many cross the yard."""
+    road, across = [[-4, 400], [4, 400]], [each["path"] for each in crossings(seed, 0, 1)]
+    traffic = [{"routes": [road], "per_hour": size.people}, {"routes": across, "per_hour": size.people / 100}]
     return yard(seed, size._replace(people=0)) | {"fast": True, "traffic": traffic}
 
 

@@ -37,7 +37,7 @@ def fit_path_loss(path: str | Path) -> Survey:
         block.require((rssis_dbm >= -180) & (rssis_dbm < 0), "{0:g} is no RSSI: give dBm, from -180 to below 0")
         block.require((distances_m > 0) & (distances_m < 1e6), "{1:g} is no distance: give metres, above 0")
         rows = np.c_[-10 * np.log10(distances_m), np.ones(len(rssis_dbm)), rssis_dbm]
-        triangle, readings = np.linalg.qr(np.r_[triangle, rows], "r"), readings + len(rows)
+        triangle, readings = np.asarray(np.linalg.qr(np.r_[triangle, rows], "r")), readings + len(rows)
         nearest_m, farthest_m = min(nearest_m, float(distances_m.min())), max(farthest_m, float(distances_m.max()))
     if readings < _FEWEST:
         raise InputError(f"{path} holds {readings} readings: a fit needs at least {_FEWEST}")
