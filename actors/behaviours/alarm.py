@@ -10,7 +10,7 @@ from actors.messages import Alert
 
 _SAME_PEOPLE_S = 30.0  # the same people at it again within this time are the same incident
 _SAME_PLACE_S = 3.0  # and so is anyone else nearby, within this time
-_SAME_CLIMB_S = 8.0  # a climb is over once it has landed, and the next crosses a fence anew
+_SAME_CLIMB_S = 5.0  # a climb is over once it has landed, and the next crosses a fence anew
 # These go on in one place, so the time that the camera looks away does not count: it may not know the people again.
 _STAYS = ("loitering", "circling", "gathering", "zone_entry", "zone_dwell")
 

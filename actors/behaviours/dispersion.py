@@ -88,7 +88,6 @@ class Dispersion:
         scattered = (
             len(gone) - guests >= least
             and all_ways([_departure(trail, group) for trail in gone])
-            and all_ways([trail.motion.velocity for trail in gone])
             and not (len(known) > 3 and one_party([_departure(trail, group) for trail in known]))
             and (group.counted or most_at_once(gone, group.since_s) >= self.people)
         )

@@ -36,8 +36,8 @@ _GONE_S = 1.0  # unseen for this long, someone is behind something
 _SIDEWAYS_M, _SIDEWAYS_M_S = 1.2, 0.7  # the most that getting over a fence takes anyone across the view
 _HEAD_SHARE = 0.35  # of the lift: a climber crouches, but feet that are merely hidden move no head
 _FEET_SHARE = 0.6  # and someone who squats and stands up moves no feet
-_FREE_FALL_M_S = 6.0  # the end of a drop from 1.8 m
-_CLIMB_M_S, _DROP_M_S = 1.6, 4.0  # apparent speeds along the line of sight
+_CLAMBER_M_S, _FREE_FALL_M_S = 0.4, 6.0  # the slowest way up, and the end of a drop from 1.8 m
+_CLIMB_DOWN_M_S, _DROP_M_S = 1.6, 4.0  # apparent speeds along the line of sight
 
 
 def could_be_climbing(trail: Trail) -> bool:
@@ -97,12 +97,15 @@ def _is_climb(hop: Hop, trail: Trail, scene: Scene) -> bool:
         if 0.6 <= upright <= 1.4 and growth >= 0.18 and hop.lift_m >= _PLAIN_LIFT_M and down_m_s >= WALK_M_S:
             return True
         grows = upright >= 0.45 and growth >= 0.1
-        # A crouch hides the growth, and then it is the pace that tells.
-        drops = down_m_s >= _DROP_M_S and growth >= 0.05 and len(hop.aloft) >= 2
-        from_behind_a_wall = min(hop.rise.feet_share, hop.fall.feet_share) < 0.5 and up_m_s >= _CLIMB_M_S
-        likely = down_m_s >= _CLIMB_M_S and (grows or drops or from_behind_a_wall)
+        # A crouch hides most of the growth, and then it is the pace that tells.
+        by_a_wall = min(hop.rise.feet_share, hop.fall.feet_share) < 0.5
+        drops = down_m_s >= _DROP_M_S and len(hop.aloft) >= 2
+        scrambles = growth >= 0.05 and hop.rise.lift_m_s >= _CLAMBER_M_S and (by_a_wall or drops)
+        vaults = by_a_wall and up_m_s >= _DROP_M_S
+        likely = down_m_s >= _CLIMB_DOWN_M_S and (grows or scrambles or vaults)
     else:
-        likely = hop.legs[0].range_m_s >= _DROP_M_S and upright >= 0.3 and growth >= 0.12
+        sudden = hop.legs[0].range_m_s >= _DROP_M_S and hop.lift_m >= _PLAIN_LIFT_M
+        likely = sudden and upright >= 0.3 and growth >= 0.12
     likely = likely and upright <= 1.6 and _is_on_one_spot(hop)
     return likely and not could_have_slipped(trail, scene.trails, hop.aloft[0].time_s, hop.ends[1].time_s)
 
@@ -114,7 +117,7 @@ def _is_possible(hop: Hop) -> bool:
         and hop.off_ground_s >= _BRIEFEST_S
         and hop.aloft[-1].time_s - hop.aloft[0].time_s <= _LONGEST_S
         and (hop.fall is None or hop.fall.lift_m_s <= _FREE_FALL_M_S)
-        and all(leg.head_share >= _HEAD_SHARE for leg in hop.legs)
+        and hop.legs[-1].head_share >= _HEAD_SHARE
         and any(leg.feet_share >= _FEET_SHARE for leg in hop.legs)
     )
 

@@ -14,6 +14,7 @@ from actors.tracking.mount import STATURE_M, Sight
 # All are assumptions, checked on rendered climbers and on real crowds in which nobody climbs.
 RISE_S, FALL_S = 8.0, 3.5  # the longest that the way up with the time on top, and the way down, may take
 WALK_M_S = 2.2  # the briskest
+_BRIEFEST_FALL_S = 0.45  # a free fall of 1 m
 _UNSEEN_S = 0.5  # for a way up or down that a wall hid
 _SHORTEST_M, _TALLEST_M = 1.45, 2.0  # of adults who are wholly in sight
 
@@ -140,27 +141,24 @@ def hops(samples: Sequence[Sample], least_m: float) -> Iterator[Hop]:
 
 
 def hops_into_sight(samples: Sequence[Sample], least_m: float) -> Iterator[Hop]:
-    """Of someone first seen aloft, who is taken to have started from the place where they are now."""
-    if _towers_over(samples[0], samples[-1], least_m):
-        unseen = samples[-1]._replace(time_s=samples[0].time_s - _UNSEEN_S)
-        yield from (hop._replace(rise=None) for hop in hops([unseen, *samples], least_m))
+    """Of someone first seen aloft, who is taken to have started from the level at which they land."""
+    if ground := _ground_below(samples, least_m):
+        climb = [ground._replace(time_s=samples[0].time_s - _UNSEEN_S), *samples]
+        yield from (hop._replace(rise=None) for hop in hops(climb, least_m))
 
 
 def hops_out_of_sight(samples: Sequence[Sample], least_m: float) -> Iterator[Hop]:
-    """Of someone last seen aloft, who is taken to be back at the place where they began to outpace a walk."""
-    recent = bisect_left(samples, samples[-1].time_s - FALL_S, key=itemgetter(0))
-    giant = max(samples[recent:], key=lambda sample: apparent_stature_m(sample.seen))
-    below = [s for s in samples if s.time_s < giant.time_s and lift_m(s.sight, samples[-1].seen) >= least_m]
-    ground = min(below, key=lambda sample: feet_range_m(sample.sight) - WALK_M_S * sample.time_s, default=None)
-    if ground and _towers_over(giant, ground, least_m):
-        climb = [*samples[samples.index(ground) :], ground._replace(time_s=samples[-1].time_s + _UNSEEN_S)]
+    """Of someone last seen aloft, who is taken to be back at the level from which they rose."""
+    if ground := _ground_below(samples[::-1], least_m):
+        climb = [*samples, ground._replace(time_s=samples[-1].time_s + _UNSEEN_S)]
         yield from (hop._replace(fall=None) for hop in hops(climb, least_m))
 
 
-def _towers_over(high: Sample, ground: Sample, least_m: float) -> bool:
-    """A quick test, which spares the search for those who merely walk towards the camera or away."""
-    grown = apparent_stature_m(high.seen) > 1.08 * apparent_stature_m(ground.sight)
-    return grown and lift_m(ground.sight, high.sight) >= least_m / 2
+def _ground_below(samples: Sequence[Sample], least_m: float) -> Sample | None:
+    """The samples lead away from a moment aloft, in either order. The ground is where a walking pace takes over."""
+    aloft = samples[0]
+    below = [sample for sample in samples if lift_m(sample.seen, aloft.seen) >= least_m]
+    return min(below, key=lambda s: feet_range_m(s.sight) + WALK_M_S * abs(s.time_s - aloft.time_s), default=None)
 
 
 def _measured(samples: Sequence[Sample], foot: Sight, top: Sight, between: range) -> Hop:
@@ -169,6 +167,9 @@ def _measured(samples: Sequence[Sample], foot: Sight, top: Sight, between: range
     aloft, highs = ([index for index in between if shares[index] > least] for least in (0.5, 0.8))
     lows = [index for index, share in enumerate(shares) if share < 0.3]
     take_off, landing = lows[bisect_left(lows, highs[0]) - 1], lows[bisect_left(lows, highs[-1])]
+    # A box's foot can snap down in one frame, ahead of its top. The fall is judged over as long as a real one takes.
+    while landing + 1 in lows and samples[landing].time_s - samples[highs[-1]].time_s < _BRIEFEST_FALL_S:
+        landing += 1
     return Hop(
         whole_m,
         foot,

@@ -1,15 +1,16 @@
 """Everyone's trails, which is all that a behaviour is shown, and what a behaviour answers."""
 
 import math
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
 from typing import Protocol
 
-from actors.behaviours.trail import Trail
-from actors.geometry import Point
+from actors.behaviours.trail import CLEAR_SCORE, Trail
+from actors.geometry import Point, overlap
 from actors.messages import CalendarTime, Track, moment_at
+from actors.tracking.boxes import CONFIDENT_SCORE
 from actors.tracking.mount import Sightlines
 
 _KEEP_S = 30.0  # an unseen trail outlasts one turn of the slowest usual sweep
@@ -68,6 +69,9 @@ class Scene:
                 newcomers.append(track)
             else:
                 owners[trail] = track
+        for track in newcomers:
+            if trail := _outshone(track, owners):
+                del owners[trail]
         for trail, track in owners.items():
             trail.add(time_s, track)
         for track in newcomers:
@@ -95,6 +99,16 @@ class Scene:
                 if off_m < best_m:
                     best_m, best = off_m, trail
         return best
+
+
+def _outshone(new: Track, owners: Mapping[Trail, Track]) -> Trail | None:
+    """The trail whose faint box has failed to follow someone, if this clear one shows them and nobody else is by."""
+    if new.box is None or new.score < CLEAR_SCORE:
+        return None
+    match [(trail, old) for trail, old in owners.items() if old.box and overlap(old.box, new.box)]:
+        case [(trail, old)] if old.score < CONFIDENT_SCORE and _same_sight(new, old):
+            return trail
+    return None
 
 
 def _has_moved_on(trail: Trail, track: Track) -> bool:
