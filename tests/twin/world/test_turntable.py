@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import trimesh
 
-from twin.world.things import sprite
 from twin.world.things.turntable import modelled
 
 
@@ -37,11 +36,11 @@ def test_an_object_is_drawn_where_the_cache_cannot_be_written(crate, tmp_path):
 
 
 def test_many_objects_from_many_sides_share_one_bound_on_memory(crate):
-    crates = [modelled(crate) for _ in range(20)]
+    crates = [modelled(crate) for _ in range(50)]
     tracemalloc.start()
     try:
-        shown = sum(np.array(each.sprite(turn, -30).layers(999)).nbytes for each in crates for turn in (0, 30, 60))
+        shown = sum(np.array(each.sprite(turn, -30).layers(100)).nbytes for each in crates for turn in range(0, 90, 15))
         held, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert held < 1.1 * sprite.MOST_BYTES < shown / 2
+    assert held < 25e6 < shown / 2

@@ -18,8 +18,9 @@ Texels: TypeAlias = tuple[Singles, Singles]
 """Colour is blue, green, red and cover. Form is the normal's right, down and forward, and the way out of the sprite's
 plane towards the lens. Both are multiplied by the cover, so that they can be averaged."""
 
-MOST_BYTES = 24_000_000  # of all sprites together: enough for objects that fill two pictures of 640 x 480
-
+# The sprites in memory, of all objects, come to this when set side by side: about 25 MB of the usual size, and 85 MB
+# of meshes' largest. Counted in bytes, it would be too much for small pictures or too little for large ones.
+_KEPT_PX = 8000
 _LARGEST_PX = 1024
 _STEPS_AN_OCTAVE = 4
 
@@ -47,7 +48,7 @@ class Sprite:
 
 
 @cached(
-    LRUCache(MOST_BYTES, getsizeof=lambda texels: 2 * texels[0].nbytes),
+    LRUCache(_KEPT_PX, getsizeof=lambda texels: max(texels[0].shape[:2])),
     key=lambda name, steps, texels: (name, steps),  # It must not keep a finished run's photographs alive.
     lock=Lock(),
 )
