@@ -156,9 +156,14 @@ def hops_out_of_sight(samples: Sequence[Sample], least_m: float) -> Iterator[Hop
 
 def _ground_below(samples: Sequence[Sample], least_m: float) -> Sample | None:
     """The samples lead away from a moment aloft, in either order. The ground is where a walking pace takes over."""
-    aloft = samples[0]
-    below = [sample for sample in samples if lift_m(sample.seen, aloft.seen) >= least_m]
-    return min(below, key=lambda s: feet_range_m(s.sight) + WALK_M_S * abs(s.time_s - aloft.time_s), default=None)
+    start_s, _, aloft = samples[0]
+    below = [s for s in samples if s.seen.feet_slope * (1 - least_m / aloft.eye[2]) >= aloft.feet_slope]
+    ground = min(below, key=lambda s: feet_range_m(s.sight) + WALK_M_S * abs(s.time_s - start_s), default=None)
+    if ground is None:
+        return None
+    # Most people simply walk towards the camera or away, and keep their stature. That spares the search.
+    tallest_m = max(apparent_stature_m(s.seen) for s in samples[: samples.index(ground) + 1])
+    return ground if tallest_m > 1.08 * apparent_stature_m(ground.sight) else None
 
 
 def _measured(samples: Sequence[Sample], foot: Sight, top: Sight, between: range) -> Hop:

@@ -47,3 +47,12 @@ def test_a_climb_in_and_the_climb_out_again_are_two_incidents(alerts):
     inwards = [(0, 2, 21), (2, 2, 18.3), (2.5, 2, 18.3), (4, 2, 18, 1.5), (5, 2, 18, 1.5), (5.6, 2, 17.6), (13, 2, 11)]
     outwards = [(26 - row[0], *row[1:]) for row in reversed(inwards[:-1])]
     assert kinds(alerts(inwards + outwards)) == ["fence_jump"] * 2
+
+
+def test_a_box_that_rides_up_for_a_moment_while_its_person_walks_on_is_no_climb(alerts):
+    def hop(step_m_s):
+        lifts = [(0, 0), (3, 0), (3.5, 0.9), (4.7, 0.9), (5.2, 0), (8, 0)]
+        return [(t, step_m_s * (t - 4), 16, lift) for t, lift in lifts]
+
+    assert kinds(alerts(hop(0.2))) == ["fence_jump"]
+    assert alerts(hop(1.3)) == []
