@@ -31,13 +31,24 @@ def baked_site(bench, size, kind=sites.yard):
     return bench.site(size, kind)
 
 
+@cache
+def _warm(bench, site):
+    """A second of it, so that no timed call pays for what is baked only once."""
+    bench.command("run", site, "--duration", 1, "--json")
+
+
+def fast_site(bench, size, kind=sites.trials):
+    _warm(bench, bench.site(sites.Size(1, 0, nodes=size.nodes), sites.quiet_hours))
+    return bench.site(size, kind)
+
+
 def run(bench, size, kind=sites.yard):
     done = bench.command("run", baked_site(bench, size, kind), "--json")
     return done.did(done.summary["frames"])
 
 
 def run_fast(bench, size, kind=sites.quiet_hours):
-    done = bench.command("run", bench.site(size, kind), "--json")
+    done = bench.command("run", fast_site(bench, size, kind), "--json")
     return done.did(done.summary["frames"] * done.summary["fast"])
 
 
@@ -116,12 +127,13 @@ def learn(bench, size):
 
 
 def coverage(bench, size):
+    fast_site(bench, size)
     site = baked_site(bench, size._replace(duration=1), partial(sites.yard, patrol="sweep"))
     done = bench.command("coverage", site, "--watch", size.duration, "--out", "map", "--json")
     return done.did(size.duration * bool(done.summary["verdicts"]) * (done.folder / "map/coverage.png").exists())
 
 
-def sweep(bench, size, site=lambda bench, size: bench.site(size, sites.trials)):
+def sweep(bench, size, site=fast_site):
     """Its duration is its number of seeds."""
     vary = ["--vary", "nodes.*.detector.max_fps=2,4"][: 2 * (size.duration > 0)]
     done = bench.command("sweep", site(bench, size), *vary, "--seeds", size.duration or 1, "--out", "out")
@@ -134,9 +146,10 @@ def sweep_in_full(bench, size):
 
 def plan(bench, size):
     """Its duration is its number of seeds. Status 1 says that no design will do, which is an answer too."""
+    bench.bake(size.nodes)
     boards = {"key": "nodes.*.board", "values": ["pi3", "pi4", "pi5"], "prices": [35, 55, 80]}
     rates = {"key": "nodes.*.detector.max_fps", "values": [2, 4]}
-    brief = {"scenario": str(baked_site(bench, size, sites.trials)), "requirements": {"caught": 0.5}}
+    brief = {"scenario": str(fast_site(bench, size)), "requirements": {"caught": 0.5}}
     brief |= {"choices": [boards, rates], "search": {"seeds": size.duration}, "confirm": {"seeds": size.duration}}
     done = bench.command("plan", bench.toml(brief), "--out", "out", "--json", statuses=(0, 1))
     return done.did(len(list(done.folder.glob("out/runs/*.json"))) * bool(done.summary["verdict"]))
@@ -144,6 +157,7 @@ def plan(bench, size):
 
 def sampler_paper(bench, size, *options, windows=None):
     """Its duration is its number of passes, and its people are its windows."""
+    _warm(bench, "yard-objects")
     seeds = ["--first-seed", bench.seed, "--seeds", 1, "--stepped-seeds", 0, "--passes", size.duration]
     arms = ["--windows", windows or size.people, "--sigmas", 0.5]
     done = bench.command("study", "sampler-paper", *seeds, *arms, *options, "--jobs", 1, "--out", "out")
@@ -160,6 +174,7 @@ def trajectory_paper(bench, size):
     ssd = Path(os.environ.get("PTZ_TWIN_DATA", "."), "models/ssd_mobilenet_v1.onnx").absolute()
     if not ssd.exists():
         raise Failure("the paper's detector is missing: set PTZ_TWIN_DATA to the folder that holds models/")
+    _warm(bench, bench.toml({}))
     done = bench.command("study", "trajectory-paper", bench.labelled_clips(size), "--detector", ssd, "--json")
     return done.did(size.duration * len(done.summary["tables"]))
 
