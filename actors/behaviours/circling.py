@@ -11,6 +11,7 @@ from actors.geometry import Point
 
 _STRETCHES_S = np.array([7, 10, 14, 20, 28, 40, 56.0])  # one of these is close to the time that any lap takes
 _LEAST_RADIUS_M = 0.9
+_NARROWEST_M = 0.7  # from the middle; any nearer, and the way back merely runs beside the way out
 _EVERY_S = 1.0
 
 
@@ -20,7 +21,7 @@ def _laps_round(xs: Floats, ys: Floats) -> tuple[float, Point, float]:
     spokes = xs + 1j * ys - complex(x, y)
     lengths = np.abs(spokes)
     radius_m = float(lengths.sum()) / len(lengths)
-    if lengths.min() <= 0.35 * radius_m:
+    if lengths.min() <= max(0.35 * radius_m, _NARROWEST_M):
         return 0.0, (x, y), radius_m
     turns = np.angle(spokes[1:] * spokes[:-1].conj())
     turn = abs(float(turns.sum()))

@@ -105,7 +105,7 @@ def _is_climb(hop: Hop, trail: Trail, scene: Scene) -> bool:
         likely = down_m_s >= _CLIMB_DOWN_M_S and (grows or scrambles or vaults)
     else:
         sudden = hop.legs[0].range_m_s >= _DROP_M_S and hop.lift_m >= _PLAIN_LIFT_M
-        likely = sudden and upright >= 0.3 and growth >= 0.12
+        likely = sudden and upright >= 0.3 and growth >= 0.12 and len(hop.aloft) >= 2
     likely = likely and upright <= 1.6 and _is_on_one_spot(hop)
     return likely and not could_have_slipped(trail, scene.trails, hop.aloft[0].time_s, hop.ends[1].time_s)
 

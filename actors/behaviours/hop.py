@@ -82,7 +82,7 @@ def samples_of(trail: Trail, known: list[Sample] | None = None) -> list[Sample]:
     if not any(_lacks_legs(sight) for _, sight in new):
         return kept + [Sample(time_s, sight, sight) for time_s, sight in new]
     stature_m = usual_stature_m([sample.seen for sample in kept] + [sight for _, sight in new])
-    return kept + [Sample(time_s, _whole(sight, stature_m), sight) for time_s, sight in new]
+    return kept + [Sample(time_s, whole_body(sight, stature_m), sight) for time_s, sight in new]
 
 
 def usual_stature_m(sights: Sequence[Sight]) -> float:
@@ -96,8 +96,9 @@ def _lacks_legs(sight: Sight) -> bool:
     return apparent_stature_m(sight) < _SHORTEST_M and sight.head_in_view and sight.eye[2] > STATURE_M + 1
 
 
-def _whole(sight: Sight, stature_m: float) -> Sight:
-    if not _lacks_legs(sight):
+def whole_body(sight: Sight, stature_m: float) -> Sight:
+    """With hidden feet put where the head says they are."""
+    if not (sight.feet_in_view and _lacks_legs(sight)):
         return sight
     return replace(sight, feet_slope=max(sight.head_slope / (1 - stature_m / sight.eye[2]), sight.feet_slope))
 

@@ -27,6 +27,8 @@ class _Spot:
     samples: int = 0
     score_sum: float = 0.0
     samples_in_company: int = 0
+    was_in_view: bool = False
+    """One that never was lies past the picture's edge, where only heads show. Nobody has looked away from it."""
 
 
 class Loitering:
@@ -42,11 +44,12 @@ class Loitering:
     def check(self, scene: Scene) -> Iterator[Finding]:
         now_s = scene.now_s
         for spot in self._spots:
-            spot.empty_s += (now_s - self._checked_s) * scene.sees(spot.at)
+            spot.empty_s += (now_s - self._checked_s) * (scene.sees(spot.at) or not spot.was_in_view)
         self._checked_s = now_s
         still = {trail: trail.motion.at for trail in scene.present if _is_still(trail)}
         for trail, at in still.items():
             spot = self._spot_of(trail, now_s)
+            spot.was_in_view = spot.was_in_view or scene.sees(spot.at)
             company = tuple([other for other, place in still.items() if math.dist(place, at) < _COMPANY_M])
             spot.samples_in_company += len(company) > 1
             limit_s = self._after_s * (_COMPANY_PATIENCE if spot.samples_in_company > spot.samples / 4 else 1)

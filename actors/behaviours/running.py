@@ -7,9 +7,12 @@ from itertools import pairwise
 from statistics import median
 
 from actors.behaviours.fence_jump import could_be_climbing
+from actors.behaviours.hop import whole_body
 from actors.behaviours.huddle import could_have_slipped, is_standing
 from actors.behaviours.scene import Finding, Scene, confidence
 from actors.behaviours.trail import Motion, Trail
+from actors.tracking.ground import feet_range_m
+from actors.tracking.mount import STATURE_M
 
 _HOLD_S = 1.5
 _GLIMPSE_S, _PLAINLY = 0.95, 1.25  # a shorter time will do for so many times the speed, across the view
@@ -72,7 +75,15 @@ class Running:
         whole = trail.fit(start, stop)
         if trail.last.sight is None:
             return (first.speed_m_s + second.speed_m_s) / 2
-        return 0.0 if _was_mostly_unseen(trail, start) else whole.speed_m_s - _allowance_m_s(trail, scene, start, whole)
+        if _was_mostly_unseen(trail, start):
+            return 0.0
+        return whole.speed_m_s * _true_scale(trail, start) - _allowance_m_s(trail, scene, start, whole)
+
+
+def _true_scale(trail: Trail, start: int) -> float:
+    """With their legs behind a wall, someone is placed too far off and seems as much too fast. The head is right."""
+    sights = [track.sight for track in trail.tracks[start:] if track.sight]
+    return median(feet_range_m(whole_body(sight, STATURE_M)) / feet_range_m(sight) for sight in sights)
 
 
 def _allowance_m_s(trail: Trail, scene: Scene, start: int, whole: Motion) -> float:
@@ -95,7 +106,8 @@ def _was_mostly_unseen(trail: Trail, start: int) -> bool:
 def _has_bolted(trail: Trail) -> bool:
     before = trail.motion_at(trail.seen_s - _BOLT_S)
     sudden = trail.span_s > _BOLT_S and (is_standing(before) or trail.motion.speed_m_s > _BOLT_TIMES * before.speed_m_s)
-    return sudden and trail.is_credible and trail.is_firm(trail.seen_s - _HOLD_S)
+    since_s = trail.seen_s - _HOLD_S
+    return sudden and trail.is_credible and trail.is_firm(since_s) and not _leaps(trail, trail.index(since_s))
 
 
 def _changes_size(trail: Trail, start: int) -> bool:

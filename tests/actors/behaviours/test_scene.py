@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 
+from actors.behaviours.loitering import Loitering
 from actors.behaviours.running import Running
 from actors.behaviours.scene import Scene
 from actors.geometry import Pose, View
@@ -39,3 +40,14 @@ def test_a_clear_box_takes_the_trail_from_a_faint_one_that_lags_unless_someone_e
     scene.advance(0, [track(1, (300, 100, 320, 160), 0.9), *others])
     scene.advance(0.2, [track(1, (300, 102, 320, 162), 0.2), track(2, (300, 120, 320, 180), 0.8), *others])
     assert [trail.key for trail in scene.present if trail.last.identity == 2] == [key]
+
+
+@pytest.mark.parametrize(("seen_s", "loiters"), [(range(26), True), ([0, 1, 2, 23, 24, 25], False)])
+def test_heads_that_show_at_the_picture_s_foot_loiter_only_if_they_stay(seen_s, loiters):
+    scene, rule, found = Scene(), Loitering(20), []
+    for time_s in range(26):
+        head = Track(1 + time_s // 20, (0, 4.5), 0.5, 0.9, (300, 320, 350, 360))
+        scene.advance(time_s, [head] if time_s in seen_s else [], LINES)
+        found += rule.check(scene)
+    assert not scene.sees((0, 4.5))
+    assert bool(found) == loiters

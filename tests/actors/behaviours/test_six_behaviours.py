@@ -163,3 +163,18 @@ def test_a_box_that_drifts_to_a_brisk_walker_s_companion_is_not_a_runner(alerts)
     beside, ahead = ([(0, x, 15), (5.5, x + 12.1, 15)] for x in (-7, -6.1))
     assert [alert.kind for alert in alerts(drifting, missed=0)] == ["running"]
     assert alerts(drifting, beside, ahead, missed=0) == []
+
+
+def test_a_brisk_walker_whose_legs_a_wall_hides_is_not_a_runner(alerts):
+    """From 5 m up, a box that ends 0.55 m above the ground is placed an eighth too far off."""
+    assert alerts([(0, -8, 15, 0.55, 1.2), (6.4, 8, 15, 0.55, 1.2)], missed=0) == []
+
+
+def test_boxes_that_leap_at_one_moment_are_no_crowd_that_bolts(alerts):
+    assert alerts(*([(0, x, 14), (5, x, 14), (5.05, 1.3 * x, 18.2), (8, 1.3 * x, 18.2)] for x in (-3, 0.5, 3))) == []
+
+
+def test_to_and_fro_on_two_sides_of_a_path_is_not_circling(alerts):
+    corners = [(-2, 13.4), (2, 13.4), (2, 14.6), (-2, 14.6)] * 3
+    times_s = np.cumsum([1, 3] * 6)
+    assert alerts([(t, x, y) for t, (x, y) in zip(times_s, corners, strict=True)]) == []
