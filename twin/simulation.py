@@ -54,8 +54,7 @@ class Simulation:
         self.scenario = scenario = with_incidents(simulated(scenario))
         if scenario.fast:
             require_rates_for(scenario)
-        else:
-            require_renderable(scenario.nodes)
+        require_renderable(scenario.site, scenario.nodes, fast=scenario.fast)
         self._clock = clock = WallClock() if scenario.pacing == "wall" else Clock()
         self.world = World.of(scenario)
         self.duration_s = self.world.duration_s

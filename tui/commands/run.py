@@ -49,6 +49,7 @@ def run(
     from twin.field.fitting import as_flagged
     from twin.output.numbering import unused_folder
     from twin.scenario.asked import asked_for
+    from twin.scenario.limits import require_renderable
     from twin.scenario.loading import read_changes
 
     with redirect_stdout(sys.stderr):  # what a user's script prints
@@ -67,6 +68,7 @@ def run(
             live = run_live(loaded, node, keys=keys, progress=progress, observers=news, **given)
         display.show_json(live.summary()) if as_json else run_display.show_live(live, out)
         raise Exit(int(not live.frames and "camera" in live.devices))
+    require_renderable(loaded.site, loaded.nodes, fast=loaded.fast)  # before the simulator is imported
     with display.progress_bar("Simulating") as progress:
         result = twin.run(loaded, progress=progress, **given)
     return display.show_json(result.summary()) if as_json else run_display.show_run(result, out)

@@ -1,5 +1,6 @@
 """The process that holds a session for a `Remote`. However its display goes, it tidies up and ends."""
 
+import gc
 import logging
 import os
 import queue
@@ -74,6 +75,8 @@ def _settle_in(session: Session, end: Callable[[], None]) -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000)  # as the command does, for the same quicker start
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt, EOFError):
         serve(Connection(int(sys.argv[1])), _settle_in)
+    gc.freeze()  # and end

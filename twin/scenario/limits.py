@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from actors.errors import InputError
+from twin.mesh_files import require_few_triangles
 from twin.scenario.incidents import MOST_INCIDENTS, Incidents
 from twin.scenario.node import Node
 from twin.scenario.nuisances import Nuisance
 from twin.scenario.people import SMALLEST_CROWD, Person
-from twin.scenario.site import length_m
+from twin.scenario.site import Site, length_m
 from twin.scenario.traffic import Traffic
 from twin.trajectories import MOST_AT_ONCE, busiest
 
@@ -64,9 +65,11 @@ def require_bearable_incidents(tables: Sequence[Incidents], duration_s: float) -
         raise InputError(f"`incidents` are over {MOST_INCIDENTS:,} in a run: lower `count`, `per_hour` or `duration`")
 
 
-def require_renderable(nodes: Sequence[Node]) -> None:
-    """For a run that is not fast. Each camera holds a panorama of its own."""
-    if len(nodes) > MOST_RENDERED:
+def require_renderable(site: Site, nodes: Sequence[Node], *, fast: bool) -> None:
+    """Unless a run is fast, each camera holds a panorama of its own."""
+    if site.model:
+        require_few_triangles(site.model, "site.model")
+    if not fast and len(nodes) > MOST_RENDERED:
         raise InputError(
             f"{len(nodes):,} nodes are too many to render, and the limit is {MOST_RENDERED}: set fast = true"
         )

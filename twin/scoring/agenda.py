@@ -33,10 +33,8 @@ class Agenda:
     def __init__(self, scenario: Scenario, world: World) -> None:
         self._scenario, self._world = scenario, world
         self.truths: list[Truth] = []
-        self._first = _Stand(
-            0.0, -math.inf, [ZoneWatcher(zone, scenario) for zone in scenario.zones if not zone.ignore]
-        )
-        self._stands: deque[_Stand] = deque(maxlen=_STANDS)
+        watchers = [ZoneWatcher(zone, scenario) for zone in scenario.zones if not zone.ignore]
+        self._first, self._stands = _Stand(0.0, -math.inf, watchers), deque[_Stand](maxlen=_STANDS)
         self._asked_s = 0.0
         self.reconsider(0.0)
 

@@ -9,7 +9,7 @@ NOTICE_S = 1.1 * EARLY_S  # the referee has already numbered the events that beg
 
 
 def admit(person: Person, now_s: float, world: World, agenda: Agenda) -> tuple[Person, float]:
-    """The person as they will act, and when they will have left. One whose `start` has passed comes at once."""
+    """The person as they will act, and when they will have left. One whose `start` has passed comes in a second."""
     person = person.model_copy(update={"start": max(person.start, now_s + NOTICE_S)})
     left_s = world.add_person(person)
     agenda.reconsider(person.start)

@@ -49,10 +49,10 @@ class ZoneWatcher:
         self.found: list[Truth] = []
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        """It shares the zone and the scenario, which never change."""
-        twin = copy(self)
-        twin._latest, twin.found = deepcopy((self._latest, self.found), memo)
-        return twin
+        """It shares all that is never changed in place, such as the scenario."""
+        other = copy(self)
+        other._latest, other.found = deepcopy((self._latest, self.found), memo)
+        return other
 
     def watch(self, steps: range, walks: Mapping[int, Walk]) -> None:
         """Only the steps at which someone is by the zone are taken, so far people cost little."""

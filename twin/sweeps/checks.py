@@ -21,8 +21,7 @@ def require_runnable(scenario: Scenario) -> None:
         raise InputError('pacing = "wall" gives another result each time: set pacing = "simulated"')
     if scenario.fast:
         require_rates_for(scenario)
-    else:
-        require_renderable(scenario.nodes)
+    require_renderable(scenario.site, scenario.nodes, fast=scenario.fast)
     _require_actable(scenario.model_dump_json(include=_OF_THE_PEOPLE, exclude_unset=True))
     outer = NESTED.set(True)
     try:
