@@ -14,7 +14,7 @@ from twin.scenario.site import Site, length_m
 from twin.scenario.traffic import Traffic
 from twin.trajectories import MOST_AT_ONCE, busiest
 
-MOST_PEOPLE = 100_000  # scripted. Each takes about 10 kB.
+MOST_PEOPLE = 100_000  # scripted. Each takes about 2 kB.
 MOST_PASSERS_BY = 1_000_000  # over a hundred an hour for a year
 MOST_SPELLS = 50_000
 MOST_RENDERED = 100
