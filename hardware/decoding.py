@@ -28,10 +28,11 @@ class Decoder:
     def __init__(self, container: InputContainer, threads: int) -> None:
         self._container, self._converter = container, VideoReformatter()
         self.stream = stream = cast("av.VideoStream", container.streams.best("video"))
-        stream.thread_type, stream.thread_count = "AUTO", threads
-        self._stands_alone = stream.codec_context.name == "mjpeg"
+        codec = stream.codec_context
+        codec.thread_type, codec.thread_count = "AUTO", threads
+        self._stands_alone = codec.name == "mjpeg"
         if self._stands_alone:  # otherwise FFmpeg hides a JPEG's damage without a word
-            stream.codec_context.options = {"err_detect": "explode"}
+            codec.options = {"err_detect": "explode"}
         self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
         self.flaws, self.end_s = 0, 0.0
 

@@ -114,7 +114,7 @@ def _decoded(url: str, kind: str | None, options: dict[str, str], threads: int, 
         return Pixels(height, width, decoder.to_bgr(frame, width, height).planes[0])
 
     av.logging.restore_default_callback()  # the parent reads the cause of a failure from FFmpeg's complaints
-    container = av.open(url, format=kind, container_options=options, metadata_errors="replace")
+    container = av.open(url, format=kind, container_options=options)
     decoder, lateness = Decoder(container, threads), Lateness()
     for stamp_s, decode in decoder:  # every frame is taken, or old ones would queue
         now_s = time.monotonic()

@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -49,6 +50,8 @@ class VideoFile(Recorded):
                 self._note(f"{path} begins between two key frames: its first {lost_s:.1f} s cannot be read.")
             if _RAW.fullmatch(kind) and not stream.codec_context.framerate:
                 self._rate_note(f"{path} states no frame rate, so its frames were")
+            # On several threads FFmpeg can lose its mark on a spoilt frame, the only sign that a raw stream is cut.
+            self._threads = 1 if _RAW.fullmatch(kind) else 0
             self._claimed_s = claimed_s(stream)
             counted = stream.frames if kind != "avi" else 0  # an AVI also counts empty frames
             self.length = counted or round(self._claimed_s * self.fps) or None
@@ -61,7 +64,7 @@ class VideoFile(Recorded):
     def shots(self) -> Iterator[Shot]:
         number, period_s, zero_s, pause_s = 0, 1 / self.fps, None, 0.0
         time_s = -period_s
-        with self._opened(threads=0) as decoder:
+        with self._opened(self._threads) as decoder:
             for stamp_s, decode in decoder:
                 if stamp_s is not None and (zero_s is None or stamp_s - zero_s < time_s - _RESTART_S):
                     zero_s = stamp_s - (time_s + period_s)
@@ -96,7 +99,8 @@ class VideoFile(Recorded):
     def _opened(self, threads: int) -> Iterator[Decoder]:
         options = {"framerate": str(self._unstated_fps)}  # only a raw stream heeds it
         try:
-            container = av.open(f"file:{self._path.absolute()}", container_options=options, metadata_errors="replace")
+            with warnings.catch_warnings(action="ignore", category=av.UnusedOptionWarning):
+                container = av.open(self._path, container_options=options)
         except OSError as error:
             raise InputError(f"{self._path} cannot be read ({error.strerror}): check its permissions") from None
         except av.FFmpegError:

@@ -4,6 +4,8 @@ import re
 import shlex
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -159,6 +161,27 @@ def test_a_harmed_video_gives_what_can_be_read_under_its_own_numbers_and_says_so
     intact = [p.number for p in footage.pictures(1) if np.array_equal(p.image, whole[p.number].image)]
     assert intact[:4] == [1, 2, 3, 4] and (intact[-1] == FRAMES) == (harm == "damaged")
     assert harm in footage.notes[0]
+
+
+def test_a_raw_stream_is_said_to_be_cut_off_every_time(media, tmp_path):
+    data = (media / "raw.h264").read_bytes()
+    (tmp_path / "cut.h264").write_bytes(data[: len(data) * 3 // 7 + 1])
+
+    def notes(_):
+        footage = open_footage(tmp_path / "cut.h264", 30)
+        return list(footage.pictures(1)) and footage.notes
+
+    with ThreadPoolExecutor(8) as busy:
+        assert all("cut off" in "".join(each) for each in busy.map(notes, range(200)))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_title_in_another_encoding_and_a_name_like_an_address_are_no_trouble(media, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = ["ffmpeg", "-v", "error", "-i", media / "plain.mkv", "-c", "copy", "-metadata:s:v", b"title=Cam\xe9ra"]
+    subprocess.run([*command, "file:pipe:12%d.mkv"], check=True)
+    footage = open_footage(Path("pipe:12%d.mkv"), 30)
+    assert len(list(footage.pictures(1))) == FRAMES and not footage.notes
 
 
 def test_of_several_streams_the_one_that_a_player_shows_is_read_and_a_song_s_cover_is_none(media, tmp_path):
