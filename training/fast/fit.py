@@ -3,12 +3,14 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.special import expit, ndtr, ndtri
 from scipy.stats import norm
 
+from actors.arrays import Floats
 from actors.geometry import overlap
 from actors.tracking.boxes import CONFIDENT_SCORE
 from training.fast.curves import fit_chances, fit_spreads
@@ -20,6 +22,7 @@ from twin.fast.rates import (
     SCORE_LEVELS,
     SLOW_M,
     STANDING_M_S,
+    Curve,
     Rates,
     networks_digest,
 )
@@ -32,22 +35,22 @@ GREY, LOG_HEIGHT = CUES.index("grey"), CUES.index("log_height")
 class People:
     """The columns of `Observer.note`."""
 
-    def __init__(self, rows):
+    def __init__(self, rows: np.ndarray) -> None:
         self.rows = rows = rows.astype(float)
         self.who, self.time_s, self.feet = rows[:, 0] * 1000 + rows[:, 1], rows[:, 2], rows[:, 3:6]
         self.closer, self.cues, self.errors, self.score = rows[:, 6] > 0, rows[:, 7:-5], rows[:, -5:-1], rows[:, -1]
         self.scored = np.column_stack([self.cues, self.score])
 
-    def __getitem__(self, chosen):
+    def __getitem__(self, chosen: np.ndarray) -> "People":
         return People(self.rows[chosen])
 
-    def pairs(self):
+    def pairs(self) -> np.ndarray:
         """Every two looks at one person."""
         groups = (np.flatnonzero(self.who == who) for who in np.unique(self.who))
         return np.concatenate([group[np.array(np.triu_indices(len(group), 1))] for group in groups], axis=1)
 
 
-def persistence(people, residuals):
+def persistence(people: People, residuals: Floats) -> list[float]:
     """Splits the correlation between two looks at one person by how far they moved in between."""
     first, second = people.pairs()
     moved_m = np.linalg.norm(people.feet[first] - people.feet[second], axis=1)
@@ -62,7 +65,7 @@ def persistence(people, residuals):
     return [*shares, max(1 - shares.sum(), 0)]
 
 
-def scores(people):
+def scores(people: People) -> tuple[Curve, list[float]]:
     reached = people.score[:, None] >= SCORE_LEVELS[:-1]
     held_out = people.who // 1000 % 5 == 0
     trial = expit(fit_chances(people.cues[~held_out], reached[~held_out])(people.cues[held_out]))
@@ -85,7 +88,7 @@ def scores(people):
     return curve, persistence(whole, hardship[:, None])
 
 
-def boxes(people):
+def boxes(people: People) -> tuple[Curve, list[float], list[float]]:
     found = people[people.score > 0]
     curve = fit_spreads(found.scored, found.errors)
     shape = curve(found.scored)
@@ -95,7 +98,7 @@ def boxes(people):
     return curve, tails.tolist(), persistence(found[whole], np.interp(residuals[whole], tails, NORMAL_STEPS))
 
 
-def looks(people, rows):
+def looks(people: People, rows: np.ndarray) -> tuple[Curve, list[float], dict[str, Any]]:
     people, descriptors = people[rows[:, 0].astype(int)], rows[:, 1:].astype(float)
     _, owner, counts = np.unique(people.who, return_inverse=True, return_counts=True)
     sums = np.zeros((len(counts), descriptors.shape[1]))
@@ -116,7 +119,7 @@ def looks(people, rows):
     return blemish, shares, found
 
 
-def changes(rows):
+def changes(rows: Floats) -> tuple[Curve, float]:
     cues, shifts_px, sides_px = rows[:, :-2], rows[:, -2], rows[:, -1]
     curve = fit_chances(np.column_stack([cues, np.log1p(shifts_px)]), sides_px[:, None] > 0, hidden=6)
     heights_px = np.exp(cues[:, LOG_HEIGHT])
@@ -124,12 +127,12 @@ def changes(rows):
     return curve, max(np.median(sides_px[small] - heights_px[small]) / 2, 0)
 
 
-def ranked(rows):
+def ranked(rows: np.ndarray) -> list[list[float]]:
     """Evenly through the scores, which are in the last column, best first."""
     return rows[np.argsort(-rows[:, -1])][((np.arange(SAMPLES) + 0.5) * len(rows) / SAMPLES).astype(int)].tolist()
 
 
-def strays(rows, frames):
+def strays(rows: Floats, frames: np.ndarray) -> tuple[dict[str, Any], float]:
     found = {}
     for light, grey in (("colour", 0), ("grey", 1)):
         own = rows[rows[:, 1] == grey]
@@ -145,7 +148,7 @@ def strays(rows, frames):
     return found, np.std(ratios) / np.sqrt(2)
 
 
-def rounded(value):
+def rounded(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: rounded(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
@@ -153,7 +156,7 @@ def rounded(value):
     return float(f"{value:.4g}") if isinstance(value, float) else value
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("observations", type=Path, help="the output of training.fast.observe")
     seen = dict(np.load(parser.parse_args().observations))

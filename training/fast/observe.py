@@ -3,10 +3,12 @@
 import argparse
 import math
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 
+from actors.arrays import Boxes, Floats, Image
 from actors.errors import InputError
 from actors.geometry import Pose, View, overlap
 from actors.vision.appearance import load_encoder
@@ -14,13 +16,13 @@ from actors.vision.change import changed_regions, thumbnail
 from actors.vision.closer import is_small, look_closer
 from actors.vision.detector import load_detector
 from scenarios.layouts import busy
-from twin import Person
+from twin import Person, Scenario
 from twin.devices.camera import exposure_and_noise
-from twin.fast.sketch import cues_of, share_inside, shift_px, sketch
+from twin.fast.sketch import Sitter, Sketch, cues_of, share_inside, shift_px, sketch
 from twin.scenario.camera import Camera
 from twin.scenario.site import Lamp
 from twin.streams import stream
-from twin.world import World
+from twin.world import Viewpoint, World
 from twin.world.sensor import Sensor
 
 SEEDS = range(7000, 7008)  # no benchmark uses these
@@ -32,7 +34,9 @@ MAGNIFICATION = 2  # of a closer look
 SAME_PERSON = 0.3  # the least overlap
 
 
-def party(rng, ahead, start_s, ranges_m):
+def party(
+    rng: np.random.Generator, ahead: Callable[[float, float], Floats], start_s: float, ranges_m: Sequence[float]
+) -> Person:
     """Some behaviour that is under way a few seconds after `start_s`."""
     does = rng.choice(["walking"] * 4 + ["loitering"] * 3 + ["running", "circling", "gathering", "meeting"])
     range_m = math.exp(rng.uniform(*np.log(ranges_m)))
@@ -45,11 +49,11 @@ def party(rng, ahead, start_s, ranges_m):
     return Person(does=does, start=start_s, at=tuple(at), duration=20)
 
 
-def staged(base, hour, ranges_m, rng):
+def staged(base: Scenario, hour: str, ranges_m: Sequence[float], rng: np.random.Generator) -> World:
     node = base.nodes[0]
     pan = math.radians(node.patrol.pose.pan_deg)
 
-    def ahead(right_m, out_m):
+    def ahead(right_m: float, out_m: float) -> Floats:
         return np.array([[math.cos(pan), math.sin(pan)], [-math.sin(pan), math.cos(pan)]]) @ (right_m, out_m)
 
     start, end = np.array(base.site.fences[0].path)
@@ -70,11 +74,11 @@ def staged(base, hour, ranges_m, rng):
 
 
 class Observer:
-    def __init__(self):
+    def __init__(self) -> None:
         self.detector, self.encoder = load_detector(), load_encoder()
         self.rows, self.clip = defaultdict(list), 0
 
-    def film(self, world, viewpoint, pose, start_s, rng):
+    def film(self, world: World, viewpoint: Viewpoint, pose: Pose, start_s: float, rng: np.random.Generator) -> None:
         self.clip += 1
         width = int(rng.choice([640] * 4 + [320, 1280]))
         aim = Pose(
@@ -94,7 +98,7 @@ class Observer:
             if len(before) > 1 and not smear_px:
                 self.compare(before[rng.integers(len(before) - 1)], before[-1])
 
-    def detect(self, image, drawn, rng):
+    def detect(self, image: Image, drawn: Sketch, rng: np.random.Generator) -> None:
         scale, people = self.detector.scale_for(drawn.view.width, drawn.view.height), drawn.people
         boxes = self.detector.detect(image)
         owners = matched(boxes, people)
@@ -117,12 +121,12 @@ class Observer:
             cues = cues_of([person], scale * MAGNIFICATION)[0]
             self.note(drawn, person, cues, None if row is None else boxes[row], closer=True)
 
-    def note(self, drawn, person, cues, box, *, closer):
+    def note(self, drawn: Sketch, person: Sitter, cues: Floats, box: Boxes | None, *, closer: bool) -> None:
         """Each row: clip, figure, time, feet, closer; the cues; the four edges' errors in heights, and the score."""
         found = np.zeros(5) if box is None else (*((box[:4] - person.box) / person.height_px), box[4])
         self.rows["people"].append((self.clip, person.figure, drawn.taken_s, *person.feet, closer, *cues, *found))
 
-    def compare(self, earlier, later):
+    def compare(self, earlier: tuple[Image, Sketch], later: tuple[Image, Sketch]) -> None:
         """Only for people who stand apart, so that a region can be of nobody else."""
         view = later[1].view
         regions = changed_regions(earlier[0], later[0], view.width, view.height)
@@ -136,7 +140,7 @@ class Observer:
                 self.rows["changes"].append((*cues, shift_px(was[person.figure], person.box) * scale, side_px))
 
 
-def matched(boxes, people):
+def matched(boxes: Boxes, people: Sequence[Sitter]) -> dict[int, int]:
     """The row of each person's box. Better boxes choose first."""
     owners = {}
     for row, box in enumerate(boxes.tolist()):
@@ -146,7 +150,7 @@ def matched(boxes, people):
     return owners
 
 
-def observe(observer, path, hours, ranges_m, raised_deg):
+def observe(observer: Observer, path: Path, hours: Sequence[str], ranges_m: Sequence[float], raised_deg: float) -> None:
     for seed in SEEDS:
         base, rng = busy(seed), stream(seed, "rates")
         node = base.nodes[0]
@@ -162,7 +166,7 @@ def observe(observer, path, hours, ranges_m, raised_deg):
         print(seed, {name: len(rows) for name, rows in observer.rows.items()}, flush=True)
 
 
-def main():
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="the .npz file to write")
     path, observer = parser.parse_args().out, Observer()
