@@ -174,7 +174,7 @@ def trajectory_paper(bench, size):
     ssd = Path(os.environ.get("PTZ_TWIN_DATA", "."), "models/ssd_mobilenet_v1.onnx").absolute()
     if not ssd.exists():
         raise Failure("the paper's detector is missing: set PTZ_TWIN_DATA to the folder that holds models/")
-    _warm(bench, bench.toml({}))
+    _warm(bench, bench.toml({"seed": 0}))
     done = bench.command("study", "trajectory-paper", bench.labelled_clips(size), "--detector", ssd, "--json")
     return done.did(size.duration * len(done.summary["tables"]))
 

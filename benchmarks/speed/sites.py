@@ -103,10 +103,14 @@ def quiet_hours(seed, size):
 
 
 def roadside(seed, size):
-    """`size.people` an hour pass on a road beyond the cameras' reach, and a hundredth as many cross the yard."""
-    road, across = [[-4, 400], [4, 400]], [each["path"] for each in crossings(seed, 0, 1)]
+    """`size.people` an hour pass on a road beyond the cameras' reach, and a hundredth as many cross the yard.
+
+    One more crosses at once, since what loads for the first person in view belongs to start-up.
+    """
+    road, first = [[-4, 400], [4, 400]], list(crossings(seed, 0, 1))
+    across = [each["path"] for each in first]
     traffic = [{"routes": [road], "per_hour": size.people}, {"routes": across, "per_hour": size.people / 100}]
-    return yard(seed, size._replace(people=0)) | {"fast": True, "traffic": traffic}
+    return yard(seed, size._replace(people=0)) | {"fast": True, "traffic": traffic, "people": first}
 
 
 def strewn(seed, size):
