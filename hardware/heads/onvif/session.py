@@ -1,8 +1,11 @@
 """One login to an ONVIF camera, through onvif-zeep-async."""
 
+import ctypes
 import logging
 import math
 import re
+import sys
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -12,6 +15,8 @@ from hardware.heads.gearing import Motor, Triple
 from hardware.heads.onvif.unit import FIELDS, POSITION_SPACES, VELOCITY_SPACES, OnvifUnit
 
 with needing("onvif"):
+    # httpx, which the library imports, does without its command line if it must. That spares a node 5 MB.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     import aiohttp
     from zeep.exceptions import Fault, TransportError
 
@@ -79,6 +84,8 @@ class Session:
         self._profile = {"ProfileToken": token}
         self.goes_to = bool(steerable[token].DefaultAbsolutePantTiltPositionSpace)  # as the standard spells it
         self._ptz = await self._camera.create_ptz_service()
+        with suppress(AttributeError):  # glibc would keep the 6 MB in which the WSDL files were parsed
+            ctypes.CDLL(None).malloc_trim(0)
 
     async def go(self, position: Triple, speed: Triple) -> None:
         vectors = {"Position": self._vector(position, POSITION_SPACES), "Speed": self._vector(speed, {})}
