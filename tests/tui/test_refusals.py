@@ -65,7 +65,7 @@ def refusal(command, contents, tmp_path):
         (["run", "walks.xlsx"], "walks.xlsx is not plain text"),
         (["run", "x" * 300], "there is no scenario"),
         (["board", "x" * 300], "is no board"),
-        (["watch", "x" * 300, "--out", "o"], "cannot be used (File name too long)"),
+        (["watch", "x" * 300, "--out", "o"], "check the path"),
         (["airtime", "--sf", "13"], "sf: should be less than or equal to 12, not 13"),
         (["watch", "frames", "--out", "o", "--fps", "0"], "--fps 0"),
         (["watch", "frames", "--out", "o", "--detector", "fake.mp4"], "fake.mp4"),

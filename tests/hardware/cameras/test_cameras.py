@@ -3,6 +3,7 @@
 import json
 import os
 import queue
+import shlex
 import sys
 import threading
 import time
@@ -93,7 +94,7 @@ def folder(tmp_path_factory):
     for _ in range(20):
         video.write(orange())
     video.release()
-    (folder / "rpicam-vid").write_text(f"#!{sys.executable}{RPICAM_VID}")
+    (folder / "rpicam-vid").write_text(f"#!/usr/bin/env -S {shlex.quote(sys.executable)}{RPICAM_VID}", "utf-8")
     (folder / "rpicam-vid").chmod(0o755)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("PATH", str(folder), prepend=os.pathsep)

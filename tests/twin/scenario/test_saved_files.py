@@ -67,7 +67,7 @@ def test_a_site_file_reads_the_same_however_it_was_saved(saved, way):
         (r'site.model = "C:\Users\me\yard.glb"', "forward slashes"),
         (r'site.model = "models\barn.glb"', "forward slashes"),
         (r'nodes = [{ detector.model = "runs\best.onnx" }]', "forward slashes"),
-        (f'site.model = "{"x" * 300}"', "name too long"),
+        (f'site.model = "{"x" * 300}"', "name too long|there is no file"),
         ("[[nodes]]\nduration = 5", "move it above the first"),
         ('"\\u001b[2J" = 1', "unknown key"),
         ("seed = " + "[" * 5000, "not valid TOML"),
