@@ -21,14 +21,30 @@ def claimed_s(stream: av.VideoStream) -> float:
 
 
 def is_torn(path: Path, kind: str) -> bool:
-    """Whether it ends within a packet or a box. `kind` is FFmpeg's name for the container."""
+    """Whether it ends within a packet, an element or a box. `kind` is FFmpeg's name for the container."""
     if kind == "mpegts":
         return all(path.stat().st_size % size for size in _TS_PACKET_BYTES)
+    if kind.startswith("matroska"):
+        return _ends_within_an_element(path)
     return any(not whole for name, whole in _boxes(path) if name in (b"moof", b"mdat"))
 
 
 def lacks_index(path: Path) -> bool:
     return bool(boxes := _boxes(path)) and (b"moov", True) not in boxes
+
+
+def _ends_within_an_element(path: Path) -> bool:
+    """Of Matroska. An element of unknown size, as in a file that was never closed, is entered and not skipped."""
+    at, end = 0, path.stat().st_size
+    with path.open("rb") as file:
+        while at < end and (head := file.read(12).ljust(12, b"\x80"))[0] >= 0x10:
+            name_bytes = 9 - head[0].bit_length()  # RFC 8794: a number's leading zeros give its length
+            size_bytes = 9 - head[name_bytes].bit_length()
+            unknown = (1 << 7 * size_bytes) - 1
+            size = int.from_bytes(head[name_bytes : name_bytes + size_bytes]) & unknown
+            at += name_bytes + size_bytes + (0 if size == unknown else size)
+            file.seek(min(at, end))
+    return at > end
 
 
 def _boxes(path: Path) -> set[tuple[bytes, bool]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.container import InputContainer
 from av.sidedata.sidedata import Type
 from av.stream import Disposition
 
@@ -97,10 +98,8 @@ class VideoFile(Recorded):
 
     @contextmanager
     def _opened(self, threads: int) -> Iterator[Decoder]:
-        options = {"framerate": str(self._unstated_fps)}  # only a raw stream heeds it
         try:
-            with warnings.catch_warnings(action="ignore", category=av.UnusedOptionWarning):
-                container = av.open(self._path, container_options=options)
+            container = self._container()
         except OSError as error:
             raise InputError(f"{self._path} cannot be read ({error.strerror}): check its permissions") from None
         except av.FFmpegError:
@@ -110,6 +109,14 @@ class VideoFile(Recorded):
             if not stream or stream.codec_context is None or stream.disposition & Disposition.attached_pic:
                 raise self._refusal()
             yield Decoder(container, threads)
+
+    def _container(self, kind: str | None = None) -> InputContainer:
+        with warnings.catch_warnings(action="ignore", category=av.UnusedOptionWarning):  # only a raw stream heeds it
+            container = av.open(self._path, format=kind, container_options={"framerate": str(self._unstated_fps)})
+        if container.format.name == "mpjpeg":  # a saved HTTP stream, for which FFmpeg would make up 25 frames a second
+            container.close()
+            return self._container("mjpeg")
+        return container
 
     def _refusal(self) -> InputError:
         if lacks_index(self._path):

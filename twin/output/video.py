@@ -21,12 +21,13 @@ from twin.output.overlay import window_grade, zone_pixels
 from twin.wording import spoken
 
 _ALERT_SHOWN_S = 4.0
+_LONGEST_HOLD_S = 10.0  # longer than the slowest board takes over a frame
 _TRACK, _ALERT, _ZONE, _IGNORED, _TEXT = (90, 220, 90), (60, 60, 255), (0, 200, 255), (170, 170, 170), (255, 255, 255)
 _WINDOWS = {"green": (0, 255, 0), "yellow": (0, 255, 255), "red": (0, 0, 255)}
 
 
 class Video:
-    """An observer of one node. It plays in real time: a frame stays up until the next was taken."""
+    """An observer of one node. It plays in real time: a frame stays up until the next, but for long pauses."""
 
     def __init__(self, path: Path, node: str, camera: Camera, zones: Sequence[Zone], fps: float) -> None:
         self._path, self._node, self._camera, self._zones = path, node, camera, zones
@@ -35,7 +36,7 @@ class Video:
         self._size = (0, 0)
         self._held: Image | None = None
         self._seen: Tracks | None = None
-        self._first_s, self._written = 0.0, 0
+        self._first_s, self._last_s, self._written = 0.0, math.inf, 0
         self._alerts: deque[Alert] = deque(maxlen=4)
 
     def __call__(self, now_s: float, node: str, message: Message) -> None:
@@ -65,6 +66,8 @@ class Video:
         picture = annotate(self._camera.pixels(), seen, self._zones, recent, verdicts)
         if self._writer is None:
             self._open(picture, taken_s)
+        self._first_s += max(taken_s - self._last_s - _LONGEST_HOLD_S, 0)
+        self._last_s = taken_s
         self._fill(round((taken_s - self._first_s) * self._fps))
         self._held = np.asarray(cv2.resize(picture, self._size))
 

@@ -36,7 +36,10 @@ MADE = {  # FFmpeg's options, and what they do to the pixels across and down
     "narrow.mp4": (f"{X264} -vf scale=160:180,setsar=2", (0.5, 1)),
     "variable.mp4": (f"{X264} {PICK}", (1, 1)),
     "raw.h264": (X264, (1, 1)),
+    "served.mjpg": ("-c:v mjpeg -q:v 2 -pix_fmt yuvj420p -f mpjpeg", (1, 1)),
     "plain.mkv": (X264, (1, 1)),
+    "unclosed.mkv": (f"{X264} -live 1", (1, 1)),
+    "paused.mkv": (f"{X264} -vf setpts=PTS+3600*gt(N\\\\,8)/TB -fps_mode vfr", (1, 1)),
     "index last.mp4": (X264, (1, 1)),
     "sideways.mp4": (f"{X264} -vf scale=160:180,setsar=2,transpose=clock", (0.5, 1)),
     "portrait.mp4": (f"{X264} -vf pad=320:568", (1, 1)),
@@ -45,6 +48,7 @@ MADE = {  # FFmpeg's options, and what they do to the pixels across and down
     "4K.mp4": (f"{X264} -bf 0 -frames:v 1 -vf scale=3840:2160:flags=fast_bilinear", (12, 12)),
     "tiny.avi": ("-c:v mjpeg -frames:v 4 -vf scale=9:5,setsar=1,format=yuvj444p", None),
 }
+NO_RATE = ("pi.h264", "served.mjpg")
 SITE = Scenario(nodes=[Node(at=EYE, patrol={"kind": "fixed", "tilt_deg": -15}, appearance={"model": "none"})])
 
 
@@ -115,16 +119,16 @@ def seen(source, out, scene, scale=(1, 1), shown=range(FRAMES), site=SITE, **opt
     return watched
 
 
-@pytest.mark.parametrize("name", [*list(MADE)[:9], "rotated.mp4", "pi.h264", "joined.ts"])
+@pytest.mark.parametrize("name", [*list(MADE)[:12], "rotated.mp4", "pi.h264", "joined.ts"])
 def test_the_runner_is_found_at_the_true_places_times_and_speed_in_the_file_s_own_pixels(name, media, scene, tmp_path):
     scale = MADE.get(name.replace("rotated", "sideways"), ("", (1, 1)))[1]
-    shown, changes = SPARSE if "variable" in name else range(FRAMES), {"camera.fps": FPS} if "pi" in name else {}
+    shown, changes = SPARSE if "variable" in name else range(FRAMES), {"camera.fps": FPS} if name in NO_RATE else {}
     watched = seen(media / name, tmp_path, scene, scale, shown, changes=changes)
     assert watched.alerts == {"running": 1}
     assert float(re.search(r'"measurement": ([\d.]+)', (tmp_path / "alerts.jsonl").read_text())[1]) == pytest.approx(
         SPEED_M_S, rel=0.2
     )
-    remark = {"pi.h264": "states no frame rate", "joined.ts": "scaled to 320 x 180"}.get(name)
+    remark = "states no frame rate" if name in NO_RATE else {"joined.ts": "scaled to 320 x 180"}.get(name)
     assert remark in " ".join(watched.notes) if remark else not watched.notes
 
 
@@ -150,7 +154,7 @@ def test_zones_landmarks_and_given_boxes_are_in_the_file_s_own_pixels_too(media,
     assert watched.alerts == {"running": 1, "line_crossing": 1}
 
 
-@pytest.mark.parametrize("name", [NAME, "plain.mkv", "reordered.avi", "late start.ts", "raw.h264"])
+@pytest.mark.parametrize("name", [NAME, "plain.mkv", "unclosed.mkv", "reordered.avi", "late start.ts", "raw.h264"])
 @pytest.mark.parametrize("harm", ["cut off", "damaged"])
 def test_a_harmed_video_gives_what_can_be_read_under_its_own_numbers_and_says_so(name, harm, media, tmp_path):
     data = (media / name).read_bytes()
@@ -161,6 +165,12 @@ def test_a_harmed_video_gives_what_can_be_read_under_its_own_numbers_and_says_so
     intact = [p.number for p in footage.pictures(1) if np.array_equal(p.image, whole[p.number].image)]
     assert intact[:4] == [1, 2, 3, 4] and (intact[-1] == FRAMES) == (harm == "damaged")
     assert harm in footage.notes[0]
+
+
+def test_the_annotated_video_shortens_a_pause_of_an_hour_to_ten_seconds(media, tmp_path):
+    assert watch(media / "paused.mkv", tmp_path, video=True).seconds > 3600
+    film = open_footage(tmp_path / "video.mp4", 30)
+    assert film.length / film.fps == pytest.approx(10 + FRAMES / FPS, abs=1)
 
 
 def test_a_raw_stream_is_said_to_be_cut_off_every_time(media, tmp_path):
