@@ -72,6 +72,7 @@ def refusal(command, contents, tmp_path):
         (["watch", "frames", "--out", "o", "--set", "preset=paper"], "SSD MobileNet"),
         (["watch", "frames", "--out", "typo.toml"], "cannot write in typo.toml"),
         (["learn", "frames", "--out", "view.usual"], "footage"),
+        (["learn", "rtsp://admin:sesame@127.0.0.1/a", "--out", "view.usual"], "takes recordings, not a live camera"),
         (["learn", "frames@10s-20s", "--out", "view.usual"], "a stretch is FIRST-LAST in frames"),
         (
             ["learn", "frames", "walk/img1", "--out", "view.usual"],

@@ -16,6 +16,7 @@ from actors.errors import InputError
 from twin.output.leftovers import leftovers
 
 _PARTIAL = ".partial-"
+_SUMMARY, _MARKS = "summary.json", {"series.json": "run", "scores.csv": "watch"}  # what tells their folders apart
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -69,6 +70,10 @@ def destination(place: Path) -> Path:
 
 
 def _require_free(folder: Path, names: Sequence[str], overwrite: bool, sources: set[Path]) -> None:
+    if _SUMMARY in names and (folder / _SUMMARY).exists():
+        marks = [mark for mark in _MARKS if (folder / mark).exists()]
+        if marks and not set(marks) & set(names):
+            raise InputError(f"{folder} holds the results of `{_MARKS[marks[0]]}`: choose another --out")
     for path in (folder / name for name in names):
         if path.resolve() in sources or path.is_dir():
             raise InputError(f"{path} is {'a folder' if path.is_dir() else 'an input'}: choose another --out")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from actors.errors import InputError
+from actors.settings import has_url
 from actors.usual.learning import Learner
 from twin.assembly.seeing import detector_of
 from twin.output.folder import staged_file
@@ -57,6 +58,8 @@ def learn(
 
 
 def _stretch(video: str | Path) -> tuple[Path, int, float]:
+    if has_url(str(video)):
+        raise InputError("`learn` takes recordings, not a live camera: save some of its footage, and give that file")
     file, _, frames = str(video).rpartition("@")
     match = re.fullmatch(r"(\d+)-(\d*)", frames)
     if not file or Path(video).exists() or not (match or Path(file).exists()):

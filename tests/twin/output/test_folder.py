@@ -40,3 +40,19 @@ def test_a_live_run_clears_what_the_results_before_it_list(tmp_path):
     (tmp_path / "summary.json").write_text(json.dumps({"extras": listed}))
     with staged(tmp_path, ["summary.json"], overwrite=True, live=True):
         assert [path.name for path in tmp_path.iterdir()] == ["video.mp4"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "command"), [("series.json", "scores.csv", "run"), ("scores.csv", "series.json", "watch")]
+)
+def test_the_results_of_run_and_watch_are_never_mixed(tmp_path, old, new, command):
+    for name in ("summary.json", old):
+        (tmp_path / name).write_text("earlier")
+    with (
+        pytest.raises(InputError, match=f"results of `{command}`"),
+        staged(tmp_path, ["summary.json", new], overwrite=True),
+    ):
+        pass
+    with staged(tmp_path, ["summary.json", old], overwrite=True) as place:
+        (place / old).write_text("later")
+    assert (tmp_path / old).read_text() == "later"
