@@ -1,5 +1,6 @@
 """Bad input, given to each command as a user types it."""
 
+import sys
 from typing import get_type_hints
 
 import cv2
@@ -65,7 +66,10 @@ def refusal(command, contents, tmp_path):
         (["run", "walks.xlsx"], "walks.xlsx is not plain text"),
         (["run", "x" * 300], "there is no scenario"),
         (["board", "x" * 300], "is no board"),
-        (["watch", "x" * 300, "--out", "o"], "check the path"),
+        (
+            ["watch", "x" * 300, "--out", "o"],
+            "cannot be used (File name too long)" if sys.version_info < (3, 14) else "there is no file",
+        ),
         (["airtime", "--sf", "13"], "sf: should be less than or equal to 12, not 13"),
         (["watch", "frames", "--out", "o", "--fps", "0"], "--fps 0"),
         (["watch", "frames", "--out", "o", "--detector", "fake.mp4"], "fake.mp4"),

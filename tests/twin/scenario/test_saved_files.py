@@ -1,5 +1,7 @@
 """Site files and scripts, as editors, word processors and Windows save them."""
 
+import sys
+
 import pytest
 
 from twin import InputError, load
@@ -67,7 +69,7 @@ def test_a_site_file_reads_the_same_however_it_was_saved(saved, way):
         (r'site.model = "C:\Users\me\yard.glb"', "forward slashes"),
         (r'site.model = "models\barn.glb"', "forward slashes"),
         (r'nodes = [{ detector.model = "runs\best.onnx" }]', "forward slashes"),
-        (f'site.model = "{"x" * 300}"', "name too long|there is no file"),
+        (f'site.model = "{"x" * 300}"', "name too long" if sys.version_info < (3, 14) else "there is no file"),
         ("[[nodes]]\nduration = 5", "move it above the first"),
         ('"\\u001b[2J" = 1', "unknown key"),
         ("seed = " + "[" * 5000, "not valid TOML"),
