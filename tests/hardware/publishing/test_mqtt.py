@@ -30,14 +30,14 @@ def test_an_alert_reaches_a_subscriber_between_online_and_offline(broker, gatewa
 
 
 def test_tls_needs_a_certificate_that_is_trusted_and_for_this_host(broker, gateway):
-    url = f"mqtts://owner:{broker.quoted_password}@127.0.0.1:{broker.tls_port}/farm/north"
+    url = f"mqtts://owner:{broker.quoted_password}@127.0.0.1:{broker.tls_port}/ranch/north"
     listener, ca = broker.subscriber(), f"?ca={broker.folder / 'ca.pem'}"
     for untrusted in (url, url.replace("127.0.0.1", "localhost") + ca):
         gateway.start(untrusted)
         assert "not trusted" in gateway.becomes(False)
     gateway.alert()
     gateway.start(url + ca)
-    assert gateway.eventually(lambda: listener.on("farm/north/nodes/gate/alert"))
+    assert gateway.eventually(lambda: listener.on("ranch/north/nodes/gate/alert"))
 
 
 @pytest.mark.parametrize(("login", "cure"), [("owner:wr0ng", "the password"), ("guest:guest", "let this user write")])

@@ -14,9 +14,9 @@ from twin.report.run import read_run
 @pytest.mark.parametrize(
     ("folder", "file", "named"),
     [
-        ("/users/a/farm/first", "/users/a/farm/models/barn.glb", "../models/barn.glb"),
-        ("/users/a/farm", "/users/a/farm/rule.py:Idle", "./rule.py:Idle"),
-        ("/users/shared/first", "/users/a/farm/barn.glb", "~/farm/barn.glb"),
+        ("/users/a/ranch/first", "/users/a/ranch/models/barn.glb", "../models/barn.glb"),
+        ("/users/a/ranch", "/users/a/ranch/rule.py:Idle", "./rule.py:Idle"),
+        ("/users/shared/first", "/users/a/ranch/barn.glb", "~/ranch/barn.glb"),
         ("/users/a/first", "/models/barn.glb", "/models/barn.glb"),
         ("/users/a/first", "builtin", "builtin"),
     ],

@@ -62,7 +62,7 @@ def page_of_designs(page_of, tmp_path):
 
     def design(number, facts):
         if isinstance(facts, str):
-            return Design({"board": f"/srv/farm/boards/{number}.toml"}, False, None, [Run(0, error=facts)])
+            return Design({"board": f"/srv/ranch/boards/{number}.toml"}, False, None, [Run(0, error=facts)])
         caught, false, outdone = facts
         tally = Tally(1, (3.0,) * caught, ("too_dark",) * (10 - caught), false, 2.0, 100, None)
         return Design({"board": number}, False, Figures.of([tally], None), [Run(0, digest="a")], outdone)
@@ -87,6 +87,6 @@ def test_a_lead_that_could_be_chance_is_called_so_though_a_third_design_is_beate
 
 
 def test_a_design_that_never_ran_is_not_said_to_have_caught_and_no_folder_is_named(page_of_designs):
-    page = page_of_designs((10, 0, False), (10, 0, False), "cannot read /srv/farm/boards/3.toml")
+    page = page_of_designs((10, 0, False), (10, 0, False), "cannot read /srv/ranch/boards/3.toml")
     assert "The best 2 designs each caught 100%" in page.text
     assert "board=…/3.toml" in page.text and "cannot read …/3.toml" in page.text and "/farm" not in page.html
