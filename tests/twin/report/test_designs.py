@@ -89,4 +89,4 @@ def test_a_lead_that_could_be_chance_is_called_so_though_a_third_design_is_beate
 def test_a_design_that_never_ran_is_not_said_to_have_caught_and_no_folder_is_named(page_of_designs):
     page = page_of_designs((10, 0, False), (10, 0, False), "cannot read /srv/ranch/boards/3.toml")
     assert "The best 2 designs each caught 100%" in page.text
-    assert "board=…/3.toml" in page.text and "cannot read …/3.toml" in page.text and "/farm" not in page.html
+    assert "board=…/3.toml" in page.text and "cannot read …/3.toml" in page.text and "/ranch" not in page.html
