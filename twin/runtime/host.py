@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 from actors.ports import Done, Reply
 from twin.runtime.clock import WallClock
@@ -35,7 +36,7 @@ class HostBoard:
 
         future = self._worker.submit(task)
         self._started_s[future] = self._clock.now_s
-        future.add_done_callback(lambda _: self._clock.soon(finish, future))
+        future.add_done_callback(partial(self._clock.soon, finish))  # a closure over it would make a cycle
 
     def close(self) -> None:
         self._worker.shutdown(cancel_futures=True)
