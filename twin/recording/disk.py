@@ -16,6 +16,7 @@ RESERVE_BYTES = 100_000_000  # of the disk are left to the store of alerts
 
 _SEGMENTS, _LONGEST_SEGMENT_BYTES = 10, 32_000_000
 _MOST_FILES = 1000  # for a node that starts many times
+_MOST_CHUNKS = 1000  # of a rotating file: each one's index waits in memory, and a quiet gateway's are tiny
 _RETRY_S = 60.0
 _MOST_WAITING = 20_000  # entries: some 20 MB, or two minutes at 8 frames a second
 _MOST_WAITING_PICTURES = 30
@@ -106,6 +107,7 @@ class Shelf:
             self._pause("the disk is nearly full")
         else:
             self._full = self._size + 2 * grown + file.index_bytes(self._chunks + 2) >= self._file_bytes
+            self._full |= self._rotating and self._chunks >= _MOST_CHUNKS
 
     def _end_file(self) -> None:
         self._full = False

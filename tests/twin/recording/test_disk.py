@@ -62,6 +62,16 @@ def test_a_node_keeps_its_end_within_the_limit_and_touches_no_other_file(tmp_pat
     assert (tmp_path / "0-notes.mcap").read_text() == "mine"
 
 
+def test_a_quiet_gateway_changes_files_before_their_index_grows_large(tmp_path, monkeypatch):
+    monkeypatch.setattr(disk, "_MOST_CHUNKS", 4)
+    for source, place in (("gateway", tmp_path / "rotating"), ("simulation", tmp_path / "one/x.mcap")):
+        taker = Recorder(place, Scenario(), source)
+        _say(taker, range(100))
+        taker.close()
+        assert (_times(place), open_recording(place).flaws) == (list(range(100)), [])
+    assert len(list((tmp_path / "rotating").iterdir())) >= 4
+
+
 def test_each_start_of_a_node_is_a_run_of_its_own(tmp_path):
     for seconds in (3, 2):
         taker = Recorder(tmp_path / "state" / "recording", Scenario(), "node")
