@@ -12,6 +12,7 @@ from twin.field.drivers import open_radio, open_store
 from twin.field.fitting import hardware
 from twin.field.folder import GatewayFolder
 from twin.field.journal import Journal
+from twin.field.memory import keep_tidy
 from twin.field.system import feed_watchdog, keep_time, log
 from twin.recording.header import FOLDER
 from twin.recording.recorder import LIMIT_MB, Recorder
@@ -56,6 +57,7 @@ def run_gateway(folder: GatewayFolder, record_mb: float | None = LIMIT_MB) -> No
             software = recorder.gateway_software(folder.keys)
         station.boot(software)
         keep_time(clock, publish, scenario.start_moment.tzinfo, _UNSURE, trusted=given.trust_clock)
+        keep_tidy(clock)
         feed_watchdog(clock)
         passes_to = ", ".join(map(str, filter(None, [given.mqtt, *given.notify]))) or "nobody"
         log.info("Gateway starts: radio %s, %d node(s), alerts go on to %s", given.radio, len(kinds), passes_to)

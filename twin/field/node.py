@@ -11,6 +11,7 @@ from twin.checkup.hatch import Hatch
 from twin.field.drivers import open_devices, open_store
 from twin.field.folder import NodeFolder
 from twin.field.journal import Journal
+from twin.field.memory import free_all, keep_tidy
 from twin.field.readiness import flaws_of_node
 from twin.field.switch import CommandSwitch
 from twin.field.system import feed_watchdog, keep_time, log
@@ -32,6 +33,8 @@ def run_node(folder: NodeFolder, record_mb: float | None = LIMIT_MB, pictures: b
     switch = CommandSwitch(folder.node.devices.sleep)
     while True:
         _stay_awake(folder, switch, record_mb, pictures)
+        switch.clock = None  # the last hold on this boot's parts
+        free_all()
         switch.switch_off()
 
 
@@ -60,6 +63,7 @@ def _stay_awake(folder: NodeFolder, switch: CommandSwitch, record_mb: float | No
             recorder.cameras |= {node.name: real.camera} if pictures and real.camera else {}
         station.boot(software)
         keep_time(clock, tell, folder.scenario.start_moment.tzinfo, _UNSURE)
+        keep_tidy(clock)
         feed_watchdog(clock, lambda: real.board is not None and real.board.longest_job_s < _STUCK_S)
         log.info("Node %s starts: %s", node.name, ", ".join(map(" ".join, node.devices.real.items())))
         clock.run()

@@ -1,11 +1,9 @@
 """One login to an ONVIF camera, through onvif-zeep-async."""
 
-import ctypes
 import logging
 import math
 import re
 import sys
-from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -13,6 +11,7 @@ from actors.extras import needing
 from hardware.address import Address
 from hardware.heads.gearing import Motor, Triple
 from hardware.heads.onvif.unit import FIELDS, POSITION_SPACES, VELOCITY_SPACES, OnvifUnit
+from twin.field.memory import give_back
 
 with needing("onvif"):
     # httpx, which the library imports, does without its command line if it must. That spares a node 5 MB.
@@ -84,8 +83,7 @@ class Session:
         self._profile = {"ProfileToken": token}
         self.goes_to = bool(steerable[token].DefaultAbsolutePantTiltPositionSpace)  # as the standard spells it
         self._ptz = await self._camera.create_ptz_service()
-        with suppress(AttributeError):  # glibc would keep the 6 MB in which the WSDL files were parsed
-            ctypes.CDLL(None).malloc_trim(0)
+        give_back()  # the 6 MB in which the WSDL files were parsed
 
     async def go(self, position: Triple, speed: Triple) -> None:
         vectors = {"Position": self._vector(position, POSITION_SPACES), "Speed": self._vector(speed, {})}

@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+import weakref
 from contextlib import ExitStack
 from datetime import UTC
 
@@ -93,13 +94,17 @@ class Sleeper:
         return [Sleep(0.6, False)]
 
 
-def test_a_sleeping_node_runs_its_command_with_the_store_closed_and_then_boots_afresh(deployed, tmp_path, monkeypatch):
-    boots = [Software({"sleep": Sleeper()})] * 2
+def test_a_sleeping_node_runs_its_command_with_the_store_closed_and_keeps_no_earlier_boot(
+    deployed, tmp_path, monkeypatch
+):
+    sleepers = []
 
     def software(*_):
-        if not boots:
+        assert not any(earlier() for earlier in sleepers)
+        if len(sleepers) == 2:
             raise KeyboardInterrupt
-        return boots.pop()
+        sleepers.append(weakref.ref(sleeper := Sleeper()))
+        return Software({"sleep": sleeper})
 
     monkeypatch.setattr("twin.field.node.node_software", software)
     lock = tmp_path / "deploy/nodes/gate/state/store.db-reserve"

@@ -1,0 +1,48 @@
+import gc
+import weakref
+
+import pytest
+
+from twin.field.memory import free_all, keep_tidy
+from twin.runtime.clock import Clock, WallClock
+from twin.runtime.host import HostBoard
+
+
+class Knot:
+    def __init__(self):
+        self.itself = self
+
+
+@pytest.fixture(autouse=True)
+def no_collection_by_chance():
+    gc.disable()
+    yield
+    gc.unfreeze()
+    gc.enable()
+
+
+def test_a_service_frees_its_garbage_every_minute_but_searches_nothing_from_its_start():
+    keep_tidy(clock := Clock())
+    early = weakref.ref(Knot())
+    clock.run(61)
+    for minute in (2, 3):
+        late = weakref.ref(Knot())
+        clock.run(60 * minute - 1)
+        assert late()
+        clock.run(60 * minute + 1)
+        assert not late()
+    assert early()
+    free_all()
+    assert not early()
+
+
+def test_a_jobs_answer_is_freed_with_no_collection():
+    class Answer:
+        result = None
+
+    clock, answers = WallClock(), [Answer()]
+    answer, board = weakref.ref(answers[0]), HostBoard(clock)
+    board.run(answers.pop, lambda _: clock.stop())
+    clock.run(60)
+    board.close()
+    assert not answers and not answer()
