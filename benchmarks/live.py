@@ -101,17 +101,40 @@ def disks(stack, folder):
     _account(chain)
 
 
-def memory(stack, folder, minutes=30):
-    """With the default picture size, frame rate and patrol. A walker enters the zone every 14 s."""
+def _upset(chain):
+    """Every connection is lost, and has to be made anew."""
+    for device in ("camera", "head", "radio", "gateway"):
+        chain.emulator.type(f"unplug {device}")
+    chain.broker.stop()
+    time.sleep(5)
+    chain.emulator.type("mend")
+    chain.start_broker()
+
+
+def memory(stack, folder, minutes=120, head="visca+udp", manner="steady"):
+    """With the default picture size, frame rate and patrol. A walker enters the zone every 14 s.
+
+    The manner "upset" breaks every connection once a minute. The trend is of the processes' own pages, without those
+    of libraries, which the system drops and reads again as it likes.
+    """
+    between = {"steady": lambda _: None, "upset": _upset}[manner]
     changes = ["camera={width=640,height=360,fps=8}", "detector.max_fps=8", 'patrol={kind="adaptive"}']
-    chain, started_s, rows = Chain(stack, folder, [f"nodes.gate.{each}" for each in changes]), time.monotonic(), []
+    chain = Chain(stack, folder, [f"nodes.gate.{each}" for each in changes], emulate=["--head", head])
     chain.emulator.type("start")
+    started_s, rows, peaks_mb = time.monotonic(), [], []
+
+    def read(key):
+        return *chain.node.memory_mb(key, key), chain.gateway.memory_mb(key, key)[0]
+
     for minute in range(1, int(minutes) + 1):
+        between(chain)
         time.sleep(max(started_s + 60 * minute - time.monotonic(), 0))
-        rows.append((minute, *chain.node.memory_mb(), chain.gateway.memory_mb()[0]))
+        rows.append((minute, *read("RssAnon")))
+        peaks_mb.append(read("VmHWM"))
         print("minute {}: node {:.1f} MB, its capture process {:.1f}, gateway {:.1f}".format(*rows[-1]), flush=True)
-    times, *columns = np.array(rows[len(rows) // 3 :]).T
-    print("MB an hour over the last two thirds:", *(f"{np.polyfit(times, mb, 1)[0] * 60:+.1f}" for mb in columns))
+    times, *columns = np.array(rows[len(rows) // 2 :]).T
+    print("MB an hour over the second half:", *(f"{np.polyfit(times, mb, 1)[0] * 60:+.2f}" for mb in columns))
+    print("Peaks with the libraries, in MB:", *(f"{mb:.0f}" for mb in np.max(peaks_mb, axis=0)))
     _account(chain)
 
 
