@@ -1,4 +1,5 @@
 import gc
+import queue
 import weakref
 
 import pytest
@@ -40,9 +41,11 @@ def test_a_jobs_answer_is_freed_with_no_collection():
     class Answer:
         result = None
 
-    clock, answers = WallClock(), [Answer()]
-    answer, board = weakref.ref(answers[0]), HostBoard(clock)
-    board.run(answers.pop, lambda _: clock.stop())
+    clock, answers, given = WallClock(), queue.SimpleQueue(), Answer()
+    answer, board = weakref.ref(given), HostBoard(clock)
+    board.run(answers.get, lambda _: clock.stop())
+    answers.put(given)  # only now, so that the job is still in hand when `run` returns
+    del given
     clock.run(60)
     board.close()
-    assert not answers and not answer()
+    assert not answer()
