@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from actors.arrays import Floats
 from hardware.footage.video import VideoFile
 from twin import InputError, learn, watch
+from twin.output.names import SCORES
 from twin.tables import Column, read_table
 
 FOLDS = 3
@@ -81,7 +82,7 @@ def watch_in_folds(clips: Sequence[Clip], out: Path, fps: float | None = None, l
 
 def watched_scores(clip: Clip, out: Path) -> Floats:
     """One for each frame. A frame that was not analysed keeps the last score."""
-    numbers, scores = np.loadtxt(out / clip.video.stem / "scores.csv", delimiter=",", skiprows=1, ndmin=2).T
+    numbers, scores = np.loadtxt(out / clip.video.stem / SCORES, delimiter=",", skiprows=1, ndmin=2).T
     return np.asarray(scores[np.digitize(np.arange(len(clip.abnormal)) + 1, numbers[1:])])
 
 

@@ -14,9 +14,9 @@ from typing import Any
 from actors.disk_cache import cache_folder
 from actors.errors import InputError
 from twin.output.leftovers import leftovers
+from twin.output.names import written_by
 
 _PARTIAL = ".partial-"
-_SUMMARY, _MARKS = "summary.json", {"series.json": "run", "scores.csv": "watch"}  # what tells their folders apart
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 
 
@@ -70,10 +70,9 @@ def destination(place: Path) -> Path:
 
 
 def _require_free(folder: Path, names: Sequence[str], overwrite: bool, sources: set[Path]) -> None:
-    if _SUMMARY in names and (folder / _SUMMARY).exists():
-        marks = [mark for mark in _MARKS if (folder / mark).exists()]
-        if marks and not set(marks) & set(names):
-            raise InputError(f"{folder} holds the results of `{_MARKS[marks[0]]}`: choose another --out")
+    earlier = written_by(lambda name: (folder / name).exists())
+    if earlier and written_by(names.__contains__) not in (earlier, None):
+        raise InputError(f"{folder} holds the results of `{earlier}`: choose another --out")
     for path in (folder / name for name in names):
         if path.resolve() in sources or path.is_dir():
             raise InputError(f"{path} is {'a folder' if path.is_dir() else 'an input'}: choose another --out")

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-REPORT, EXHIBITS = "report.html", "exhibits.json"
-_LISTS = {EXHIBITS: "videos", "summary.json": "extras"}  # where `run` and `watch` keep the digests
+from twin.output.names import EXHIBITS, REPORT, SUMMARY
+
+_LISTS = {EXHIBITS: "videos", SUMMARY: "extras"}  # where `run` and `watch` keep the digests
 
 
 def sealed(page: bytes, source: Path) -> bytes:

@@ -13,12 +13,13 @@ from actors.messages import Alert, Detections, Scored, Tracks
 from actors.objects.windows import Searched
 from twin.output.cells import as_cell
 from twin.output.folder import to_json
+from twin.output.names import ALERTS, SCORES
 
 
 class Logs:
     """An observer. Boxes are MOTChallenge rows, and a track's last three columns are its place in metres."""
 
-    NAMES = ("detections.txt", "tracks.txt", "scores.csv", "alerts.jsonl")
+    NAMES = ("detections.txt", "tracks.txt", SCORES, ALERTS)
 
     def __init__(self, folder: Path, files: ExitStack, *, live: bool) -> None:
         self._detections, self._tracks, self._scores, self._alerts = (

@@ -8,7 +8,8 @@ from pydantic import TypeAdapter
 
 from twin.output.exhibits import Exhibits
 from twin.output.folder import to_json
-from twin.output.leftovers import EXHIBITS, digests
+from twin.output.leftovers import digests
+from twin.output.names import ALERTS, EXHIBITS, SERIES, SUMMARY
 from twin.recording.header import header_of
 from twin.scoring.result import Result
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from twin.live.result import LiveResult
     from twin.scoring.album import Album
 
-SUMMARY, ALERTS, SERIES = "summary.json", "alerts.jsonl", "series.json"
 RUN_FILES = SUMMARY, ALERTS, SERIES, EXHIBITS
 
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from actors.errors import InputError
 from twin.output.folder import staged_file
-from twin.output.leftovers import EXHIBITS, REPORT, sealed
+from twin.output.leftovers import sealed
+from twin.output.names import REPORT, SUMMARY, written_by
 from twin.runtime.station import Progress
 
-_SUMMARY, _SWEEP, _PLAN, _UNFINISHED = "summary.json", "sweep.json", "plan.json", "runs/unfinished.json"
+_SWEEP, _PLAN, _UNFINISHED = "sweep.json", "plan.json", "runs/unfinished.json"
 
 
 def write_report(
@@ -25,7 +26,7 @@ def write_report(
     """
     file = _main_file(Path(place))
     folder = file.parents[1] if file.match(_UNFINISHED) else file.parent
-    usual = REPORT if file.name in (_SUMMARY, _SWEEP, _PLAN) or file.match(_UNFINISHED) else f"{file.stem}.html"
+    usual = REPORT if file.name in (SUMMARY, _SWEEP, _PLAN) or file.match(_UNFINISHED) else f"{file.stem}.html"
     path = Path(folder if out is None else out)
     if out is not None and path.suffix.lower() not in (".html", ".htm", "") and not path.is_dir():
         raise InputError(f"{path} is no name for a page: end it with .html, or give a folder")
@@ -41,10 +42,10 @@ def _main_file(place: Path) -> Path:
     try:
         if place.is_file() and place.suffix == ".json":
             return place
-        names = (_PLAN, _UNFINISHED if (place / _UNFINISHED).is_file() else _SWEEP, _SUMMARY)
+        names = (_PLAN, _UNFINISHED if (place / _UNFINISHED).is_file() else _SWEEP, SUMMARY)
         if (found := [place / name for name in names if (place / name).is_file()])[1:]:
             raise InputError(f"{place} holds several results: give {' or '.join(map(str, found))}")
-        if found == [place / _SUMMARY] and (place / "detections.txt").exists() and not (place / EXHIBITS).exists():
+        if found == [place / SUMMARY] and written_by(lambda name: (place / name).exists()) == "watch":
             raise InputError(f"{place} is from `watch`, which has no report: give the --out of a `run`")
         if found:
             return found[0]

@@ -15,8 +15,7 @@ from twin.devices.profile import Profile, load_profile
 from twin.live.result import DeviceNews
 from twin.output import exhibits
 from twin.output.exhibits import Exhibits, Look, Still
-from twin.output.leftovers import EXHIBITS
-from twin.output.run_folder import SERIES, SUMMARY
+from twin.output.names import EXHIBITS, SERIES, SUMMARY
 from twin.output.saved import read_saved
 from twin.recording.header import FILE as RECORDING
 from twin.recording.restoring import restore

@@ -16,6 +16,7 @@ from twin.assembly.rules import behaviours
 from twin.output.folder import staged, to_json
 from twin.output.leftovers import digests
 from twin.output.logs import Logs, WindowLog
+from twin.output.names import SUMMARY
 from twin.output.video import Video
 from twin.runtime.station import Observer, Progress, Software, Station
 from twin.scenario.scenario import Scenario
@@ -107,7 +108,7 @@ def watch(
             feed.notes.append(f"Zones with hours were armed throughout, since {lacking}.")
         searches = "search" in feed.software.actors
         extras = [*[WindowLog.NAME] * searches, *["video.mp4"] * video]
-        names = [*Logs.NAMES, "summary.json", *extras]
+        names = [*Logs.NAMES, SUMMARY, *extras]
         inputs = [path for path in (feed.name, detections, site, settings.usual) if isinstance(path, str | Path)]
         folder = resources.enter_context(
             staged(Path(out), names, overwrite=overwrite, inputs=inputs, live=bool(stream))
@@ -142,7 +143,7 @@ def watch(
             feed.notes,
             digests(filter(Path.exists, (folder / name for name in extras))),
         )
-        (folder / "summary.json").write_text(to_json(watched.summary(), indent=2) + "\n")
+        (folder / SUMMARY).write_text(to_json(watched.summary(), indent=2) + "\n")
     return watched
 
 

@@ -181,7 +181,7 @@ def test_a_damaged_file_is_named_in_one_line_and_nothing_is_written(copied, name
     ("files", "said"),
     [
         ([], "holds no results"),
-        (["summary.json", "detections.txt"], "from `watch`"),
+        (["summary.json", "scores.csv"], "from `watch`"),
         (["runs/a-0.json"], "did not finish"),
         ([".partial-x/recording.mcap"], "was killed"),
     ],
