@@ -14,7 +14,7 @@ from actors.errors import InputError
 from actors.geometry import Pose
 from actors.messages import Arrived, DeviceState
 from actors.ports import Reply
-from hardware.address import Address, options, parse
+from hardware.address import PLACEHOLDER, Address, options, parse
 from hardware.heads.gearing import Gearing
 from hardware.heads.pilot import Pilot
 from hardware.heads.unit import Unit
@@ -39,10 +39,8 @@ class Driver(Generic[_Unit]):
     """How much longer than `timeout` the first answer may take."""
 
     def __init__(self, url: str, settings: Head, now: Callable[[], float], tell: Reply) -> None:
-        if not (address := parse(url)).scheme:
-            raise InputError("a head's URL says where it is: write, say, visca:///dev/ttyUSB0 or onvif://192.168.0.90")
+        address, self.unit = self._read(url)
         self.name, self._now, self._tell = address.name, now, tell
-        self.unit = options(self.UNIT, address.query, self.name)
         self._inbox: queue.SimpleQueue[News | tuple[Move | Turn, Reply] | None] = queue.SimpleQueue()
         gearing = Gearing(self.unit, settings)
         self._wire = self._connect(address, gearing, self._inbox.put)
@@ -58,6 +56,18 @@ class Driver(Generic[_Unit]):
         self._worker = threading.Thread(target=self._work, name="head", daemon=True)
         self._worker.start()
         atexit.register(self.close)
+
+    @classmethod
+    def require_form(cls, url: str, settings: Head) -> None:
+        """A 1 will do for a login, a host or a port, but not for every option."""
+        if not PLACEHOLDER.search(url.partition("?")[2]):
+            Gearing(cls._read(PLACEHOLDER.sub("1", url))[1], settings)
+
+    @classmethod
+    def _read(cls, url: str) -> tuple[Address, _Unit]:
+        if not (address := parse(url)).scheme:
+            raise InputError("a head's URL says where it is: write, say, visca:///dev/ttyUSB0 or onvif://192.168.0.90")
+        return address, options(cls.UNIT, address.query, address.name)
 
     def command(self, command: Move | Turn, reply: Reply) -> None:
         self._inbox.put((command, reply))

@@ -25,9 +25,13 @@ class NoHead:
     name, reports_position = "none", False
 
     def __init__(self, url: str, settings: Head, now: Callable[[], float], tell: Reply) -> None:
-        self._bracket, self._tell = options(Bracket, url.partition("?")[2], self.name), tell
+        self._bracket, self._tell = self.require_form(url, settings), tell
         self._first: Move | None = None
         self.state = DeviceState("head", True)
+
+    @classmethod
+    def require_form(cls, url: str, settings: Head) -> Bracket:
+        return options(Bracket, url.partition("?")[2], cls.name)
 
     def command(self, command: Move | Turn, reply: Reply) -> None:
         if isinstance(command, Move):

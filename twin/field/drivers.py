@@ -17,6 +17,7 @@ from twin.runtime.clock import WallClock
 from twin.runtime.drivers import HeadDriver, RadioDriver, StoreDriver
 from twin.runtime.host import HostBoard
 from twin.scenario.devices import Url
+from twin.scenario.head import Head
 from twin.scenario.node import Node
 from twin.scenario.radio import Radio
 from twin.watching.cameras import PoseAt, StreamCamera, open_camera
@@ -75,6 +76,17 @@ def open_store(path: Path, tell: Reply) -> StoreDriver:
         store.close()
         raise InputError(str(error)) from None
     return store
+
+
+def require_form(kind: str, url: Url | None, settings: Head | Radio | None) -> None:
+    """Of a head's or a radio's URL. A driver or its library may be missing here, and yet be where it is needed."""
+    if not url:
+        return
+    try:
+        check = _driver(kind, url).require_form
+    except (InputError, AttributeError):
+        return
+    check(url.get_secret_value(), settings)
 
 
 def _driver(kind: str, url: Url) -> Any:

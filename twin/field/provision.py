@@ -13,6 +13,7 @@ from actors.errors import InputError
 from twin.assembly.linking import KEY_BYTES, gateway_software
 from twin.assembly.node import node_software
 from twin.field import folder as layout
+from twin.field.drivers import require_form
 from twin.field.fitting import hardware, with_modules
 from twin.field.packing import FILES, pack_gateway, pack_node
 from twin.field.readiness import flaws_of_node, require_location
@@ -37,6 +38,7 @@ def provision(
     scenario, out = with_modules(site if isinstance(site, Scenario) else load(site)), Path(out)
     units = {role: unit(role, prefix, user) for role in ("node", "gateway")}
     require_location(scenario)
+    _require_forms(scenario)
     unchecked = hardware("publisher").require_form(*scenario.gateway.devices.outlets)
     try:
         ours = any(out.glob("gateway/keys/*.key")) or any(out.glob("nodes/*/keys/*.key"))
@@ -58,6 +60,19 @@ def provision(
     left = sorted(set(out.glob("nodes/*")) - done.keys())
     notes = [f"{path} is no longer a node of the site, and the gateway will not hear it." for path in left]
     return Provisioned(done, [*_notes(scenario), *unchecked, *notes])
+
+
+def _require_forms(scenario: Scenario) -> None:
+    """Or the mistake would show only on the mast."""
+    end = "the gateway"
+    try:
+        require_form("radio", scenario.gateway.devices.radio, scenario.gateway.radio)
+        for node in scenario.nodes:
+            end = f'node "{node.name}"'
+            require_form("head", node.devices.head, node.head)
+            require_form("radio", node.devices.radio, node.radio)
+    except InputError as error:
+        raise InputError(f"{end}: {error}") from None
 
 
 def _key(out: Path, name: str) -> bytes:

@@ -31,7 +31,8 @@ class EbyteRadio(SerialRadio):
 
     longest_pause_s = RARELY_S  # a module that is in the wrong mode sends our question over the air
 
-    def __init__(self, url: str, settings: Radio, tell: Reply) -> None:
+    @staticmethod
+    def require_form(url: str, settings: Radio) -> tuple[EbyteOptions, codec.Model, codec.Tuning]:
         options = options_for(EbyteOptions, url, settings)
         try:
             model = codec.Model(settings.module, options.model)
@@ -43,6 +44,10 @@ class EbyteRadio(SerialRadio):
                 f"{settings.module}: add either the mode pins to the URL, as &m0=gpio22&m1=gpio27, "
                 "or &jumpers=configure to set the module up once, and then &jumpers=normal"
             )
+        return options, model, tuning
+
+    def __init__(self, url: str, settings: Radio, tell: Reply) -> None:
+        options, model, tuning = self.require_form(url, settings)
         super().__init__(url, settings, tell, options, codec.BAUD, model.packet_bytes - ADDED_BYTES)
         self._e22, self._jumpers = settings.module == "e22", options.jumpers
         self._family = codec.E22 if self._e22 else codec.E32

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from functools import partial
 
 from actors.ports import Reply
 from hardware.radios.address import TextOptions, options_for
@@ -17,8 +18,10 @@ _SILENT = "does not answer: check its power, and that TX and RX are crossed"
 class Rn2483Radio(SerialRadio):
     """The module hears one packet for each `radio rx`, and sends none while it listens."""
 
+    require_form = staticmethod(partial(options_for, TextOptions))
+
     def __init__(self, url: str, settings: Radio, tell: Reply) -> None:
-        options = options_for(TextOptions, url, settings)
+        options = self.require_form(url, settings)
         super().__init__(url, settings, tell, options, options.baud or 57_600, codec.MOST_BYTES)
         self._wanted = codec.parameters(settings.modulation, settings.output_dbm)
         self._reset = self._pin(options.reset) if options.reset else None

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from functools import partial
 
 from actors.ports import Reply
 from hardware.radios.address import TextOptions, options_for
@@ -15,8 +16,10 @@ _ON_AIR = ("BAND", "PARAMETER", "CRFOP")
 
 
 class RylrRadio(SerialRadio):
+    require_form = staticmethod(partial(options_for, TextOptions))
+
     def __init__(self, url: str, settings: Radio, tell: Reply) -> None:
-        options = options_for(TextOptions, url, settings)
+        options = self.require_form(url, settings)
         super().__init__(url, settings, tell, options, options.baud or 115_200, codec.MOST_BYTES)
         self._module = settings.module
         self._wanted = {  # the network comes before the parameters, since it decides which preambles are allowed

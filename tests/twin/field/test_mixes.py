@@ -107,7 +107,7 @@ def test_the_scene_is_drawn_by_a_real_heads_pose_and_an_error_stops_the_head(sit
 
 
 def test_a_real_radio_takes_an_acknowledgement_for_delivery_and_never_repeats_a_counter(site, tmp_path, running):
-    site = with_gateway(with_devices(site, None, {"radio": "rn2483://"}), "rn2483://", None, None)
+    site = with_gateway(with_devices(site, None, {"radio": "rn2483:///dev/a"}), "rn2483:///dev/b", None, None)
     provision(site, tmp_path / "deploy")
     folder, air, delivered = load_gateway(tmp_path / "deploy/gateway"), Air(running, site.channel, 868e6), []
     # At this gateway it is noon, when the zone would not be armed.

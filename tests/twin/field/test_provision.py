@@ -108,6 +108,7 @@ def test_a_second_run_keeps_keys_and_stores_and_gives_a_new_node_a_new_key(site,
         ("notify", "nfty://127.0.0.1/s3cret", "URL 1 is not one that Apprise knows"),
         ("notify", ["json://127.0.0.1/a", "nfty://127.0.0.1/{env:UNSET}"], "URL 2 is not"),
         ("radio", "rylr://dev/b", "three slashes"),
+        ("radio", "rylr:///dev/b?buad=9600", "the gateway: /dev/b: .*did you mean `baud`"),
         ("notify", "tgram://s3cret", "URL 1 is not"),
     ],
 )
@@ -115,6 +116,27 @@ def test_a_mistyped_url_is_refused_before_it_reaches_the_gateway(site, out, key,
     with pytest.raises(InputError, match=cause) as refusal:
         provision(load(site, {f"gateway.devices.{key}": url}), out)
     assert "s3cret" not in str(refusal.value) and not out.exists()
+
+
+@pytest.mark.parametrize(
+    ("key", "url", "cause"),
+    [
+        ("head", "visca+udp://127.0.0.1?adress=2", "did you mean `address`"),
+        ("head", "onvif://admin:{env:UNSET}@127.0.0.1?profil=main", "did you mean `profile`"),
+        ("head", "onvif://admin:s3cret@127.0.0.1?timeout=soon", "timeout"),
+        ("head", "none?pan=40", "did you mean `pan_deg`"),
+        ("radio", "rylr:///dev/a?reset=7", "name a pin"),
+    ],
+)
+def test_a_mistyped_option_is_refused_before_it_reaches_the_mast(site, out, key, url, cause):
+    with pytest.raises(InputError, match=f'node "barn": .*{cause}') as refusal:
+        provision(load(site, {f"nodes.barn.devices.{key}": url}), out)
+    assert "s3cret" not in str(refusal.value) and not out.exists()
+
+
+@pytest.mark.parametrize("url", ["onvif://admin:{file:/run/absent}@{env:UNSET}", "pelco:///dev/c?baud={env:UNSET}"])
+def test_a_head_is_not_asked_for_what_only_the_node_has(site, out, url):
+    assert provision(load(site, {"nodes.gate.devices.head": url}), out).notes == []
 
 
 def test_outlets_are_neither_contacted_nor_asked_for_what_only_the_gateway_has(site, out, monkeypatch):
