@@ -2,6 +2,9 @@
 
 A driver's constructor raises `InputError` for a URL that it cannot use. A device that is absent or fails later is no
 error: the driver says so once through `tell`, as a `DeviceState`, keeps trying, and says when it works again.
+
+A driver may have a static `require_form(url, settings)`, which raises the same error but opens nothing. `provision`
+calls it, on another machine.
 """
 
 from collections.abc import Callable
