@@ -43,7 +43,12 @@ def test_a_live_run_clears_what_the_results_before_it_list(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "command"), [("exhibits.json", "scores.csv", "run"), ("scores.csv", "exhibits.json", "watch")]
+    ("old", "new", "command"),
+    [
+        ("series.json", "scores.csv", "run"),
+        ("exhibits.json", "scores.csv", "run"),
+        ("scores.csv", "exhibits.json", "watch"),
+    ],
 )
 def test_the_results_of_run_and_watch_are_never_mixed(tmp_path, old, new, command):
     for name in ("summary.json", old):
