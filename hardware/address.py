@@ -49,7 +49,8 @@ def parse(url: str) -> Address:
     path, user, password = (unquote(part or "") for part in (parts.path, parts.username, parts.password))
     if not (path + unquote(parts.query)).isprintable():
         raise InputError("a device's address has a character that cannot be shown: type it again")
-    name = public_name(url, "device") if host else path or parts.scheme
+    shown_path = "" if "@" in path else path  # with a slash too few, the login is taken for the path
+    name = public_name(url, "device") if host else shown_path or parts.scheme
     return Address(name, parts.scheme, host, port, path, user, password, parts.query)
 
 

@@ -60,14 +60,22 @@ class Driver(Generic[_Unit]):
     @classmethod
     def require_form(cls, url: str, settings: Head) -> None:
         """A 1 will do for a login, a host or a port, but not for every option."""
-        if not PLACEHOLDER.search(url.partition("?")[2]):
+        place, _, query = url.partition("?")
+        if PLACEHOLDER.search(query):
+            cls._read(PLACEHOLDER.sub("1", place))
+        else:
             Gearing(cls._read(PLACEHOLDER.sub("1", url))[1], settings)
 
     @classmethod
     def _read(cls, url: str) -> tuple[Address, _Unit]:
         if not (address := parse(url)).scheme:
             raise InputError("a head's URL says where it is: write, say, visca:///dev/ttyUSB0 or onvif://192.168.0.90")
+        cls._require_place(address)
         return address, options(cls.UNIT, address.query, address.name)
+
+    @staticmethod
+    def _require_place(address: Address) -> None:
+        """The host or the port that this protocol needs."""
 
     def command(self, command: Move | Turn, reply: Reply) -> None:
         self._inbox.put((command, reply))

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
-from actors.errors import InputError
 from hardware.address import Address
 
 _CONNECT_S = 1.0
@@ -28,8 +27,6 @@ class SocketLine:
     """TCP, or UDP if given the port to hear replies on (0 for any). It listens only on the network of the head."""
 
     def __init__(self, address: Address, default_port: int, reply_port: int | None = None) -> None:
-        if not address.host:
-            raise InputError(f"{address.scheme}:// lacks the head's host: write {address.scheme}://192.168.0.90")
         self._name, self._reply_port = address.name, reply_port
         self._peer = self._target = address.host, address.port or default_port
         self._socket: socket.socket | None = None

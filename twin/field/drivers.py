@@ -84,7 +84,7 @@ def require_form(kind: str, url: Url | None, settings: Head | Radio | None) -> N
         return
     try:
         check = _driver(kind, url).require_form
-    except (InputError, AttributeError):
+    except (InputError, ImportError, AttributeError):
         return
     check(url.get_secret_value(), settings)
 

@@ -25,9 +25,12 @@ _CLOSE_S = 1.5
 class OnvifHead(Driver[OnvifUnit]):
     UNIT, STARTS_S = OnvifUnit, _LOGIN_S
 
-    def _connect(self, address: Address, gearing: Gearing, report: Report) -> Wire:
+    @staticmethod
+    def _require_place(address: Address) -> None:
         if not address.host:
             raise InputError("onvif:// lacks the camera's host: write onvif://user:password@192.168.0.90")
+
+    def _connect(self, address: Address, gearing: Gearing, report: Report) -> Wire:
         return _OnvifWire(address, self.unit, gearing, report)
 
 

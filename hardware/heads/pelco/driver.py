@@ -29,6 +29,10 @@ class PelcoUnit(Unit):
 class PelcoHead(Driver[PelcoUnit]):
     UNIT = PelcoUnit
 
+    @staticmethod
+    def _require_place(address: Address) -> None:
+        serial_path(address)
+
     def _connect(self, address: Address, gearing: Gearing, report: Report) -> Wire:
         return _PelcoWire(address, self.unit, gearing, report)
 
@@ -40,7 +44,7 @@ class _PelcoWire(Conversation):
         self._unit, self._motors, self.goes_to = unit, gearing.motors, unit.go_to
         self._splitter, self._unanswered = codec.Splitter(unit.address), dict.fromkeys(Motor, 0)
         self._both_ways_s = 2 * codec.LENGTH * 10 / unit.baud
-        super().__init__(SerialLine(serial_path(address), unit.baud), report)
+        super().__init__(SerialLine(address.path, unit.baud), report)
 
     def greet(self) -> None:
         self._open_with([self._packet(codec.drive(STILL)), self._packet(Frame(Opcode.ZOOM_SPEED, 3))])

@@ -1,5 +1,6 @@
 """A VISCA head."""
 
+from actors.errors import InputError
 from hardware.address import Address, serial_path
 from hardware.heads.conversation import Conversation, Packet
 from hardware.heads.driver import Driver
@@ -18,6 +19,13 @@ _SOCKETS = (1, 2)
 class ViscaHead(Driver[ViscaUnit]):
     UNIT = ViscaUnit
 
+    @staticmethod
+    def _require_place(address: Address) -> None:
+        if address.scheme == SERIAL:
+            serial_path(address)
+        elif not address.host:
+            raise InputError(f"{address.scheme}:// lacks the head's host: write {address.scheme}://192.168.0.90")
+
     def _connect(self, address: Address, gearing: Gearing, report: Report) -> Wire:
         return _ViscaWire(address, self.unit, gearing, report)
 
@@ -32,7 +40,7 @@ class _ViscaWire(Conversation):
         self._refusable: list[bytes] = []
         self._informs = self._obeyed = False
         if address.scheme == SERIAL:
-            super().__init__(SerialLine(serial_path(address), unit.baud), report)
+            super().__init__(SerialLine(address.path, unit.baud), report)
             return
         usual_port = PORTS[SONY] if address.scheme == SONY else 0  # some Sony cameras answer only to that port
         reply_port = None if address.scheme == TCP else usual_port if unit.reply_port is None else unit.reply_port

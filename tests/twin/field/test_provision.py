@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import pytest
@@ -125,6 +126,10 @@ def test_a_mistyped_url_is_refused_before_it_reaches_the_gateway(site, out, key,
         ("head", "onvif://admin:{env:UNSET}@127.0.0.1?profil=main", "did you mean `profile`"),
         ("head", "onvif://admin:s3cret@127.0.0.1?timeout=soon", "timeout"),
         ("head", "none?pan=40", "did you mean `pan_deg`"),
+        ("head", "onvif:/admin:s3cret@127.0.0.1?profil=main", "lacks the camera's host"),
+        ("head", "pelco:/admin:s3cret@127.0.0.1?buad=1", "did you mean `baud`"),
+        ("head", "pelco://dev/c?baud={env:UNSET}", "three slashes"),
+        ("head", "visca://127.0.0.1", "three slashes"),
         ("radio", "rylr:///dev/a?reset=7", "name a pin"),
     ],
 )
@@ -137,6 +142,18 @@ def test_a_mistyped_option_is_refused_before_it_reaches_the_mast(site, out, key,
 @pytest.mark.parametrize("url", ["onvif://admin:{file:/run/absent}@{env:UNSET}", "pelco:///dev/c?baud={env:UNSET}"])
 def test_a_head_is_not_asked_for_what_only_the_node_has(site, out, url):
     assert provision(load(site, {"nodes.gate.devices.head": url}), out).notes == []
+
+
+def test_a_radio_without_its_mode_pins_is_refused_before_it_reaches_the_mast(out):
+    node = {"name": "gate", "radio": {"region": "EU868"}, "devices": {"radio": "e22:///dev/a?model=900T22S"}}
+    with pytest.raises(InputError, match="add either the mode pins"):
+        provision(Scenario(nodes=[node]), out)
+
+
+def test_a_head_whose_library_only_the_node_has_is_provisioned(site, out, monkeypatch):
+    servo = EntryPoint("servo", "only_on_the_pi:Servo", "ptz_twin.heads")
+    monkeypatch.setattr("twin.field.drivers.registered", lambda group: {"servo": servo})
+    assert len(provision(load(site, {"nodes.gate.devices.head": "servo://0"}), out).folders) == 3
 
 
 def test_outlets_are_neither_contacted_nor_asked_for_what_only_the_gateway_has(site, out, monkeypatch):
