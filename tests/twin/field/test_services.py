@@ -97,7 +97,7 @@ class Sleeper:
 def test_a_sleeping_node_runs_its_command_with_the_store_closed_and_frees_its_earlier_boots(
     deployed, tmp_path, monkeypatch
 ):
-    sleepers = []
+    sleepers, tidied = [], []
 
     def software(*_):
         assert not any(earlier() for earlier in sleepers[:-1])  # the last may be held by a thread that is ending
@@ -107,11 +107,13 @@ def test_a_sleeping_node_runs_its_command_with_the_store_closed_and_frees_its_ea
         return Software({"sleep": sleeper})
 
     monkeypatch.setattr("twin.field.node.node_software", software)
+    monkeypatch.setattr("twin.field.node.keep_tidy", lambda clock: tidied.append(len(sleepers)))
     lock = tmp_path / "deploy/nodes/gate/state/store.db-reserve"
     words = ["flock", "-n", str(lock), "sh", "-c", f'echo "$0" >> {tmp_path}/slept', "for {seconds} s"]
     with pytest.raises(KeyboardInterrupt):
         run_node(load_node(deployed({"sleep": words}, power={"awake": "dusk-dawn"})), None)
     eventually(lambda: (tmp_path / "slept").exists() and (tmp_path / "slept").read_text().startswith("for 1 s\n"))
+    assert tidied == [1, 2, 3]
 
 
 @pytest.mark.parametrize("program", ["false", "/no/such/program"])
