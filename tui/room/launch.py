@@ -50,7 +50,8 @@ async def _run(room: Room) -> None:
             watchdog.start()
             loop.call_soon_threadsafe(room.exit)
 
-    for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    signal.signal(signal.SIGHUP, end)  # even where it was ignored: nobody could stop the head any more
+    for ending in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(ending) != signal.SIG_IGN:
             signal.signal(ending, end)
     try:

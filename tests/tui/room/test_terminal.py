@@ -38,8 +38,9 @@ RESTORED = b"\x1b[?1049l\x1b[?25h"
 
 
 def spawned(folder, *words):
+    """With hang-ups ignored, as in a shell that was started under `nohup`."""
     command, env = ["-m", "tui", "tui", *map(str, words), "--no-graphics"], os.environ | {"TERM": "xterm-256color"}
-    return pexpect.spawn(sys.executable, command, 120, cwd=folder, env=env, dimensions=(24, 80))
+    return pexpect.spawn(sys.executable, command, 120, cwd=folder, env=env, dimensions=(24, 80), ignore_sighup=True)
 
 
 @pytest.fixture
