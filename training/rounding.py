@@ -48,7 +48,7 @@ def _round_layer(conv: nn.Conv2d, inputs: Tensor) -> None:
 
 def _patch_statistics(conv: nn.Conv2d, inputs: Tensor) -> tuple[Tensor, Tensor]:
     """For each group of channels, the mean and covariance of the patches under the kernel."""
-    mean, moment = 0, 0
+    mean = moment = inputs.new_zeros((), dtype=torch.float64)
     for image in inputs.split(1):
         patches = functional.unfold(image, conv.kernel_size, padding=conv.padding, stride=conv.stride)[0].double()
         patches = patches.unflatten(0, (conv.groups, -1))

@@ -1,19 +1,19 @@
 """Market-1501 crops, and the ways in which a detector's crops are worse. Shares and ranges are assumptions."""
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from training.lighting import chance, relight, uniform
+from training.pictures import read_picture
 from training.sources import data_set
 
 
 def read_crops(part: str) -> tuple[np.ndarray, np.ndarray]:
     """The 128 x 64 BGR crops of train, probe or gallery, and their identities."""
     paths = sorted((data_set("reid") / part).glob("*.jpg"))
-    return np.stack([cv2.imread(str(path)) for path in paths]), np.array([int(p.name.split("_")[0]) for p in paths])
+    return np.stack([read_picture(path) for path in paths]), np.array([int(p.name.split("_")[0]) for p in paths])
 
 
 def spoiled(crops: Tensor, height: int) -> Tensor:

@@ -18,7 +18,8 @@ def report(model: str) -> str:
 
     def describe(crops: np.ndarray, height: int) -> np.ndarray:
         size, box = (height // 2, height), np.array([[0, 0, height // 2, height, 1]], np.float32)
-        return np.vstack([encoder.encode(cv2.resize(crop, size, interpolation=cv2.INTER_AREA), box) for crop in crops])
+        shrunk = np.array([cv2.resize(crop, size, interpolation=cv2.INTER_AREA) for crop in crops])
+        return np.vstack([encoder.encode(crop, box) for crop in shrunk])
 
     for height in HEIGHTS_PX:
         order = np.argsort(-describe(probes, height) @ describe(gallery, height).T)

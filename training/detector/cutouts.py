@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from training.detector.photos import Photo, areas, intersections, read_photos
+from training.pictures import read_picture
 from training.sources import data_set
 
 # Assumptions, checked by eye.
@@ -24,13 +25,13 @@ def cut_out(image: np.ndarray, box: np.ndarray) -> np.ndarray | None:
     image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     x1, y1, x2, y2 = np.rint(box[:4] * scale).astype(int)
     width, height = x2 - x1, y2 - y1
-    padded = cv2.copyMakeBorder(image, *[MARGIN_PX] * 4, cv2.BORDER_REPLICATE)
+    padded = cv2.copyMakeBorder(image, MARGIN_PX, MARGIN_PX, MARGIN_PX, MARGIN_PX, cv2.BORDER_REPLICATE)
     patch = padded[y1 : y2 + 2 * MARGIN_PX, x1 : x2 + 2 * MARGIN_PX].copy()
     labels = np.full(patch.shape[:2], cv2.GC_BGD, np.uint8)
     within = np.s_[MARGIN_PX:-MARGIN_PX, MARGIN_PX:-MARGIN_PX]
     labels[within] = cv2.GC_PR_FGD
     labels[within][height // 20 : height // 2, width * 9 // 20 : width * 11 // 20 + 1] = cv2.GC_FGD  # head and spine
-    cv2.grabCut(patch, labels, None, None, None, 3, cv2.GC_INIT_WITH_MASK)
+    cv2.grabCut(patch, labels, None, None, None, 3, cv2.GC_INIT_WITH_MASK)  # type: ignore[call-overload]
     mask = np.isin(labels[within], (cv2.GC_FGD, cv2.GC_PR_FGD))
     whole = mask.any(1).mean() > 0.93 and mask.any(0).mean() > 0.8 and mask[height * 2 // 3 :].mean() > 0.25
     if not (whole and FILLED_SHARE[0] < mask.mean() < FILLED_SHARE[1]):
@@ -49,7 +50,7 @@ def cutouts_of(photo: Photo) -> list[np.ndarray]:
 
 
 def read_cutouts(folder: Path) -> list[np.ndarray]:
-    return [cv2.imread(str(path), cv2.IMREAD_UNCHANGED) for path in sorted(folder.glob("*.webp"))]
+    return [read_picture(path, cv2.IMREAD_UNCHANGED) for path in sorted(folder.glob("*.webp"))]
 
 
 def main() -> None:

@@ -46,7 +46,7 @@ class Mosaics(IterableDataset):
             yield self._mosaic()
 
     def _mosaic(self) -> tuple[np.ndarray, np.ndarray]:
-        image = np.zeros((SIDE_PX, SIDE_PX, 3), np.uint8)
+        image: np.ndarray = np.zeros((SIDE_PX, SIDE_PX, 3), np.uint8)
         split = random.randint(SIDE_PX // 3, SIDE_PX * 2 // 3) if random.random() < 0.35 else SIDE_PX
         boxes = np.vstack(self._fill(image, 0, 0, split, SIDE_PX) + self._fill(image, split, 0, SIDE_PX, SIDE_PX))
         if self._cutouts and random.random() < 0.5:
@@ -109,7 +109,7 @@ def degraded(image: np.ndarray) -> np.ndarray:
         image = cv2.blur(image, (random.choice((3, 3, 5, 7)), 1))
     if random.random() < 0.12:
         _, packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, random.randint(25, 75)])
-        image = cv2.imdecode(packed, cv2.IMREAD_COLOR)
+        image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
     if random.random() < 0.08:
         image = cv2.cvtColor(image, cv2.COLOR_BGR2RGB)
     return image

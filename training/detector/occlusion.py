@@ -86,6 +86,6 @@ def draw_fence(image: np.ndarray) -> None:
     pitch, slopes = random.randint(5, 18), random.choice([(0,), (-1, 1)])
     lines = [((x, 0), (x + slope * height, height)) for slope in slopes for x in range(-height, side + height, pitch)]
     lines += [((0, y), (side, y)) for y in (1, height - 2)]
-    cv2.polylines(wires, np.array(lines, np.int32), False, colour)
+    cv2.polylines(wires, list(np.array(lines, np.int32)), False, colour)
     opacity = random.uniform(0.3, 0.9)
     band[:] = cv2.addWeighted(wires, opacity, band, 1 - opacity, 0)

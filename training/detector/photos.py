@@ -5,9 +5,11 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
+
+from training.pictures import read_picture
 
 # Only sources of unrelated pictures give held-out ones: neighbouring frames of a video would leak.
 UNRELATED_SOURCES = {"voc2007", "voc2007_empty", "coco", "coco_rf", "openimages_rf", "crosswalk", "inria", "cctv_empty"}
@@ -36,15 +38,15 @@ def read_photos(folder: Path, annotations: Path | None = None) -> list[Photo]:
         x, y, width, height = label["bbox"]
         boxes[label["image_id"]].append((x, y, x + width, y + height, not label["iscrowd"]))
 
-    def read(entry: dict) -> Photo:
-        image = cv2.imread(str(folder / "images" / entry["file_name"]))
+    def read(entry: dict[str, Any]) -> Photo:
+        image = read_picture(folder / "images" / entry["file_name"])
         return Photo(entry["id"], entry["source"], image, np.array(boxes[entry["id"]], np.float32).reshape(-1, 5))
 
     with ThreadPoolExecutor() as pool:
         return list(pool.map(read, listing["images"]))
 
 
-def write_labels(path: Path, images: list[dict], boxes: list[np.ndarray]) -> None:
+def write_labels(path: Path, images: list[dict[str, Any]], boxes: list[np.ndarray]) -> None:
     """Writes COCO image entries, and each one's rows of x1, y1, x2, y2, scored."""
     labels = [
         {"image_id": entry["id"], "bbox": [round(v, 1) for v in (x1, y1, x2 - x1, y2 - y1)], "iscrowd": int(not scored)}

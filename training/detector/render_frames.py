@@ -139,7 +139,8 @@ def main() -> None:
     parser.add_argument("--sites", type=int, default=25)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    rng, entries, labels = np.random.default_rng(arguments.seed), [], []
+    rng, labels = np.random.default_rng(arguments.seed), []
+    entries: list[dict[str, object]] = []
     (arguments.out / "images").mkdir(parents=True, exist_ok=True)
     for _ in range(arguments.sites):
         for image, boxes in frames_of_site(rng):

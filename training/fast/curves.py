@@ -55,7 +55,7 @@ def _fit(
         slopes = slopes.astype(np.float32)
         back = inputs.T @ (slopes @ outer[:-1].T * (1 - middle**2))
         gradient = np.concatenate([back.ravel(), (middle.T @ slopes).ravel(), slopes.sum(axis=0)])
-        return (total + DECAY / 2 * weights @ weights) / len(cues), (gradient + DECAY * weights) / len(cues)
+        return float(total + DECAY / 2 * weights @ weights) / len(cues), (gradient + DECAY * weights) / len(cues)
 
     start = np.random.default_rng(0).normal(0, 0.2, cut + (hidden + 1) * len(offsets))
     inner, outer = layers(minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x)

@@ -58,7 +58,7 @@ def staged(base: Scenario, hour: str, ranges_m: Sequence[float], rng: np.random.
 
     start, end = np.array(base.site.fences[0].path)
     along = (end - start) / np.linalg.norm(end - start)
-    people = []
+    people: list[Person] = []
     for slot_s in range(0, CLIPS * SLOT_S, SLOT_S):
         over = (start + end) / 2 + along * rng.uniform(-7, 7)
         across = along[::-1] * (3, -3) * rng.choice((-1, 1))
@@ -76,7 +76,8 @@ def staged(base: Scenario, hour: str, ranges_m: Sequence[float], rng: np.random.
 class Observer:
     def __init__(self) -> None:
         self.detector, self.encoder = load_detector(), load_encoder()
-        self.rows, self.clip = defaultdict(list), 0
+        self.rows: dict[str, list[tuple[float, ...]]] = defaultdict(list)
+        self.clip = 0
 
     def film(self, world: World, viewpoint: Viewpoint, pose: Pose, start_s: float, rng: np.random.Generator) -> None:
         self.clip += 1
@@ -88,7 +89,8 @@ class Observer:
         exposure_s, noise = exposure_and_noise(Camera(), light.darkness)
         noise *= rng.choice([1, 1, 1, 0.3, 2.4])
         smear_px = rng.choice([0, 0, 0, rng.uniform(0, 4), rng.uniform(0, 30)]) * width / 640
-        sensor, grey, before = Sensor(noise, rng), bool(light.infrared_m), []
+        sensor, grey = Sensor(noise, rng), bool(light.infrared_m)
+        before: list[tuple[Image, Sketch]] = []
         for time_s in (start_s + MOMENTS_S).tolist():
             image = sensor.expose(viewpoint.render(view, time_s, exposure_s), (smear_px, 0), noise, grey)
             truth, feet = viewpoint.truth(view, time_s), world.positions(time_s)
@@ -109,9 +111,9 @@ class Observer:
             if box is not None and box[4] > 0.3 and rng.random() < 0.4:
                 self.rows["looks"].append((len(self.rows["people"]) - 1, *self.encoder.encode(image, box[None])[0]))
         for box in np.delete(boxes, list(owners.values()), axis=0).tolist():
-            person = max(people, key=lambda person: share_inside(box, person.box), default=None)
-            if person and share_inside(box, person.box) > SAME_PERSON:
-                self.rows["parts"].append((*((np.array(box[:4]) - person.box) / person.height_px), box[4]))
+            whole = max(people, key=lambda person: share_inside(box, person.box), default=None)
+            if whole and share_inside(box, whole.box) > SAME_PERSON:
+                self.rows["parts"].append((*((np.array(box[:4]) - whole.box) / whole.height_px), box[4]))
             else:
                 self.rows["strays"].append((self.clip, drawn.grey, *(np.array(box[:4]) * scale), box[4]))
         small = [person for person in people if is_small(person.box, scale)]
@@ -145,7 +147,7 @@ def matched(boxes: Boxes, people: Sequence[Sitter]) -> dict[int, int]:
     owners = {}
     for row, box in enumerate(boxes.tolist()):
         fits = {index: overlap(box, person.box) for index, person in enumerate(people) if index not in owners}
-        if fits and fits[best := max(fits, key=fits.get)] >= SAME_PERSON:
+        if fits and fits[best := max(fits, key=fits.__getitem__)] >= SAME_PERSON:
             owners[best] = row
     return owners
 
@@ -162,7 +164,8 @@ def observe(observer: Observer, path: Path, hours: Sequence[str], ranges_m: Sequ
             viewpoint = world.viewpoint(node.at, 0 if number == 4 and seed % 2 else rng.uniform(12, 45))
             for clip in range(CLIPS):
                 observer.film(world, viewpoint, pose, clip * SLOT_S + 12.2, rng)
-        np.savez_compressed(path, **{name: np.array(rows, np.float32) for name, rows in observer.rows.items()})
+        tables = {name: np.array(rows, np.float32) for name, rows in observer.rows.items()}
+        np.savez_compressed(path, allow_pickle=False, **tables)
         print(seed, {name: len(rows) for name, rows in observer.rows.items()}, flush=True)
 
 
