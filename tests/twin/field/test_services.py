@@ -62,6 +62,15 @@ def test_a_gateway_without_a_radio_is_refused(deployed):
         run_gateway(load_gateway(deployed().parent.parent / "gateway"))
 
 
+def test_a_gateway_keeps_its_memory_tidy(tmp_path, monkeypatch):
+    tidied, radio = [], {"radio": f"rylr://{tmp_path}/absent"}
+    monkeypatch.setattr("twin.field.gateway.keep_tidy", tidied.append)
+    monkeypatch.setattr("twin.field.gateway.feed_watchdog", lambda clock: clock.soon(clock.stop))
+    provision(Scenario(nodes=[{"devices": radio}], gateway={"devices": radio}), tmp_path / "deploy")
+    run_gateway(load_gateway(tmp_path / "deploy/gateway"), None)
+    assert [type(clock) for clock in tidied] == [WallClock]
+
+
 def test_a_node_under_systemd_says_it_is_ready_loads_no_world_and_stops_the_head_at_sigterm(
     deployed, tmp_path, running
 ):
