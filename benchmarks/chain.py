@@ -168,10 +168,10 @@ class Outlets:
 class Chain(Outlets):
     """With `small_disks`, each store lies on a file system of 16 MB that only its process sees.
 
-    `emulate` and `provision` are more words for those commands.
+    `emulate` and `provision` are more words for those commands. `query` is added to the head's URL.
     """
 
-    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE, emulate=(), provision=()):
+    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE, emulate=(), provision=(), query=""):
         super().__init__(stack, folder)
         self._small_disks = small_disks
         (folder / "site.toml").write_text(site)
@@ -180,6 +180,8 @@ class Chain(Outlets):
         self.emulator = self._start("emulate", "site.toml", "--wait", "--json", "--camera", camera, *settings)
         commands = json.loads(self.emulator.says(r"^\{.*")[0])["commands"]
         words = [word.replace("admin@", f"admin:{PASSWORD}@") for word in commands["provision"][1:]]
+        if query:
+            words[words.index("--head") + 1] += query
         self.provisioning = self._start(*words, *self.flags, *provision)
         self.provisioning.says("Copy each folder")
         self.gateway, self.node = (self._start(*commands[end][1:], disk=True) for end in ("gateway", "node"))

@@ -114,12 +114,14 @@ def _upset(chain):
 def memory(stack, folder, minutes=120, head="visca+udp", manner="steady"):
     """With the default picture size, frame rate and patrol. A walker enters the zone every 14 s.
 
-    The manner "upset" breaks every connection once a minute. The trend is of the processes' own pages, without those
-    of libraries, which the system drops and reads again as it likes.
+    The manner "upset" breaks every connection once a minute, and "hurried" has five times the frames and the questions
+    to the head. The trend is of the processes' own pages, without those of libraries, which the system drops and reads
+    again as it likes.
     """
-    between = {"steady": lambda _: None, "upset": _upset}[manner]
-    changes = ["camera={width=640,height=360,fps=8}", "detector.max_fps=8", 'patrol={kind="adaptive"}']
-    chain = Chain(stack, folder, [f"nodes.gate.{each}" for each in changes], emulate=["--head", head])
+    between, pace = {"steady": (lambda _: None, 1), "upset": (_upset, 1), "hurried": (lambda _: None, 5)}[manner]
+    fps, query = 8 * pace, f"?poll={0.1 / pace}"
+    changes = [f"camera={{width=640,height=360,fps={fps}}}", f"detector.max_fps={fps}", 'patrol={kind="adaptive"}']
+    chain = Chain(stack, folder, [f"nodes.gate.{each}" for each in changes], emulate=["--head", head], query=query)
     chain.emulator.type("start")
     started_s, rows, peaks_mb = time.monotonic(), [], []
 
