@@ -63,7 +63,7 @@ def test_the_newest_frame_wins_and_nothing_else_is_dropped():
 def test_the_wall_clock_wakes_for_another_thread_long_before_its_next_timer():
     clock, fired = WallClock(), []
     clock.after(30, fired.append, "timer")
-    threading.Timer(0.05, clock.soon, [clock.stop]).start()
+    clock.after(0, threading.Timer(0.05, clock.soon, [clock.stop]).start)
     clock.run(60)
     assert (fired, 0.04 < clock.now_s < 20) == ([], True)
 
