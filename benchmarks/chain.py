@@ -168,10 +168,12 @@ class Outlets:
 class Chain(Outlets):
     """With `small_disks`, each store lies on a file system of 16 MB that only its process sees.
 
-    `emulate` and `provision` are more words for those commands. `query` is added to the head's URL.
+    `emulate`, `provision` and `node` are more words for those commands. `query` is added to the head's URL.
     """
 
-    def __init__(self, stack, folder, changes=(), small_disks=False, site=SITE, emulate=(), provision=(), query=""):
+    def __init__(
+        self, stack, folder, changes=(), small_disks=False, site=SITE, emulate=(), provision=(), node=(), query=""
+    ):
         super().__init__(stack, folder)
         self._small_disks = small_disks
         (folder / "site.toml").write_text(site)
@@ -184,7 +186,8 @@ class Chain(Outlets):
             words[words.index("--head") + 1] += query
         self.provisioning = self._start(*words, *self.flags, *provision)
         self.provisioning.says("Copy each folder")
-        self.gateway, self.node = (self._start(*commands[end][1:], disk=True) for end in ("gateway", "node"))
+        self.gateway = self._start(*commands["gateway"][1:], disk=True)
+        self.node = self._start(*commands["node"][1:], *node, disk=True)
         self.node.says("Watching")
         self.gateway.says("Radio: ")  # no heartbeat need come: a node that starts first gives up on its own
 

@@ -114,14 +114,15 @@ def _upset(chain):
 def memory(stack, folder, minutes=120, head="visca+udp", manner="steady"):
     """With the default picture size, frame rate and patrol. A walker enters the zone every 14 s.
 
-    The manner "upset" breaks every connection once a minute, and "hurried" has five times the frames and the questions
-    to the head. The trend is of the processes' own pages, without those of libraries, which the system drops and reads
-    again as it likes.
+    The manner "upset" breaks every connection once a minute, "hurried" has five times the frames and the questions to
+    the head, and "cramped" has so little room for its recording that it keeps starting new files. The trend is of the
+    processes' own pages, without those of libraries, which the system drops and reads again as it likes.
     """
-    between, pace = {"steady": (lambda _: None, 1), "upset": (_upset, 1), "hurried": (lambda _: None, 5)}[manner]
+    pace, flags = {"steady": (1, []), "upset": (1, []), "hurried": (5, []), "cramped": (1, ["--record-mb", 3])}[manner]
     fps, query = 8 * pace, f"?poll={0.1 / pace}"
     changes = [f"camera={{width=640,height=360,fps={fps}}}", f"detector.max_fps={fps}", 'patrol={kind="adaptive"}']
-    chain = Chain(stack, folder, [f"nodes.gate.{each}" for each in changes], emulate=["--head", head], query=query)
+    changes = [f"nodes.gate.{each}" for each in changes]
+    chain = Chain(stack, folder, changes, emulate=["--head", head], node=flags, query=query)
     chain.emulator.type("start")
     started_s, rows, peaks_mb = time.monotonic(), [], []
 
@@ -129,13 +130,15 @@ def memory(stack, folder, minutes=120, head="visca+udp", manner="steady"):
         return *chain.node.memory_mb(key, key), chain.gateway.memory_mb(key, key)[0]
 
     for minute in range(1, int(minutes) + 1):
-        between(chain)
+        if manner == "upset":
+            _upset(chain)
         time.sleep(max(started_s + 60 * minute - time.monotonic(), 0))
         rows.append((minute, *read("RssAnon")))
         peaks_mb.append(read("VmHWM"))
         print("minute {}: node {:.1f} MB, its capture process {:.1f}, gateway {:.1f}".format(*rows[-1]), flush=True)
     times, *columns = np.array(rows[len(rows) // 2 :]).T
     print("MB an hour over the second half:", *(f"{np.polyfit(times, mb, 1)[0] * 60:+.2f}" for mb in columns))
+    print("The recording's newest file:", max(folder.glob("bench/nodes/gate/state/recording/*")).name)
     print("Peaks with the libraries, in MB:", *(f"{mb:.0f}" for mb in np.max(peaks_mb, axis=0)))
     _account(chain)
 
